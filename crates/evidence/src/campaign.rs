@@ -1,0 +1,82 @@
+//! The record of a campaign: what ran, under which controls and limits, and how far it got.
+
+use crate::{Isolation, Sha256};
+use serde::{Deserialize, Serialize};
+
+/// How close a harness is to the way an application uses the runtime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tier {
+    Parser,
+    Loader,
+    Inference,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detector {
+    pub name: String,
+    pub blind_spots: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub time_ms: u64,
+    pub memory_bytes: u64,
+    pub allocation_bytes: u64,
+    pub output_bytes: u64,
+}
+
+/// The build that was examined.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HarnessRecord {
+    /// What to pass as HARNESS to reach this build again: a catalogue name or a path.
+    pub name: String,
+    pub binary: Sha256,
+    pub format: Option<String>,
+    /// `None` for an entry point whose author did not say.
+    pub tier: Option<Tier>,
+    /// The pinned package or the user's checkout.
+    pub package: Option<String>,
+    pub detectors: Vec<Detector>,
+    pub limits: Limits,
+    pub isolation: Isolation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ControlResult {
+    Passed,
+    Failed,
+    NotApplicable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Control {
+    pub name: String,
+    pub result: ControlResult,
+    pub detail: String,
+}
+
+/// A campaign's totals at one moment, counted over every run in its folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub seconds: f64,
+    pub executions: u64,
+    /// The engine's own count, which only compares within one engine and build.
+    pub edges: u64,
+    pub corpus: u64,
+    pub crashes: u64,
+}
+
+/// `campaign.json` in a campaign's folder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CampaignRecord {
+    pub harness: HarnessRecord,
+    pub engine: String,
+    pub seed: u64,
+    pub jobs: usize,
+    pub max_len: usize,
+    pub controls: Vec<Control>,
+    /// Oldest first; the last one holds the totals.
+    pub timeline: Vec<Progress>,
+}
