@@ -1,0 +1,57 @@
+//! Building a runtime's instrumented libraries with its own CMake files.
+
+use super::{Progress, flags::Compiler};
+use crate::{HarnessError, cache::Slot, catalogue::Harness, toolchain};
+use crucible_process::Tool;
+use std::path::{Path, PathBuf};
+
+/// Line tables with qualified names: enough to symbolize, and far smaller than full debug data.
+const DEBUG_FLAGS: &str = "-gline-tables-only -fdebug-info-for-profiling";
+
+/// A pinned source is built once. A user's checkout may have changed, so CMake looks each time.
+pub(super) fn build(
+    harness: &Harness,
+    source: &Path,
+    pinned: bool,
+    compiler: &Compiler,
+    progress: Progress<'_>,
+) -> Result<Vec<PathBuf>, HarnessError> {
+    if !source.join("CMakeLists.txt").is_file() {
+        return Err(HarnessError::NotASourceTree(source.into()));
+    }
+    let flags = format!("{} {DEBUG_FLAGS}", compiler.flags.join(" "));
+    let mut defines = vec!["-DCMAKE_BUILD_TYPE=Release".to_owned()];
+    for (language, program) in [("C", &compiler.c), ("CXX", &compiler.cxx)] {
+        defines.push(format!("-DCMAKE_{language}_COMPILER={}", program.display()));
+        defines.push(format!("-DCMAKE_{language}_FLAGS={flags}"));
+        defines.push(format!("-DCMAKE_{language}_FLAGS_RELEASE=-DNDEBUG"));
+    }
+    defines.extend(harness.cmake.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
+
+    let key = format!("{source:?} {defines:?} {:?} {:?}", compiler.environment, harness.cmake.targets);
+    let slot = Slot::open("libraries", &harness.package.folder, [key, toolchain::compiler_identity()?])?;
+    let libraries = harness.cmake.libraries.iter().map(|library| slot.folder.join(library)).collect();
+    let run_cmake = |folder: &Path| {
+        toolchain::MAKE.find()?;
+        toolchain::SANITIZERS.find()?;
+        let cmake = || Ok::<_, HarnessError>(Tool::new(toolchain::CMAKE.find()?).envs(compiler.environment.clone()));
+        let step = format!("building {} with sanitizers", harness.package.folder);
+        progress(&format!("{step} (some minutes, the first time)"));
+        if !folder.join("Makefile").exists() {
+            cmake()?.args(["-G", "Unix Makefiles", "-S"]).arg(source).arg("-B").arg(folder).args(&defines).run()?;
+        }
+        let build = cmake()?.arg("--build").arg(folder).args(["--parallel", &toolchain::parallelism()]);
+        build.arg("--target").args(&harness.cmake.targets).run_with_progress(&|line| {
+            if let Some((percent, _)) = line.strip_prefix('[').and_then(|line| line.split_once("%]")) {
+                progress(&format!("{step}: {}%", percent.trim()));
+            }
+        })?;
+        Ok(())
+    };
+    if pinned {
+        slot.once(run_cmake)?;
+    } else {
+        run_cmake(&slot.folder)?;
+    }
+    Ok(libraries)
+}

@@ -1,0 +1,31 @@
+use crucible_evidence::store::StoreError;
+use crucible_process::ProcessError;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum HarnessError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Process(#[from] ProcessError),
+    #[error("{name:?} is neither a file nor a harness of the catalogue ({known})")]
+    Unknown { name: String, known: String },
+    #[error("{path}: {cause}")]
+    Settings { path: PathBuf, cause: Box<toml::de::Error> },
+    #[error("{name} is missing; it is needed {purpose}. Install it with: {install}")]
+    Missing { name: &'static str, purpose: &'static str, install: String },
+    #[error("cargo did not say where it put the package {0}")]
+    PackageNotFound(String),
+    #[error("{0} is not a source tree to build: it has no CMakeLists.txt")]
+    NotASourceTree(PathBuf),
+    #[error("--source goes with a harness of the catalogue, and {0} is a file")]
+    SourceForFile(PathBuf),
+    #[error("there is no cache folder: set HOME, XDG_CACHE_HOME or CRUCIBLE_CACHE")]
+    NoCache,
+    #[error("{0} is missing. `make build` puts it beside the crucible binary")]
+    NoMutator(PathBuf),
+    #[error("{path} is not a harness: {why}. `crucible harness build --entry` builds one from source")]
+    NotAHarness { path: PathBuf, why: String },
+    #[error("{0} cannot be linked to another engine, because Crucible has no record of building it")]
+    NoRecipe(PathBuf),
+}

@@ -1,0 +1,75 @@
+//! The programs that building a harness needs, and how to get them.
+
+use crate::HarnessError;
+use crucible_process::Tool;
+use std::path::PathBuf;
+
+pub struct Requirement {
+    pub name: &'static str,
+    pub purpose: &'static str,
+    /// Debian's packages; none for what Rust's own installer brings.
+    packages: &'static str,
+    locate: fn(&Self) -> Option<PathBuf>,
+}
+
+const fn program(name: &'static str, purpose: &'static str, packages: &'static str) -> Requirement {
+    Requirement { name, purpose, packages, locate: |wanted| which::which(wanted.name).ok() }
+}
+
+pub const CLANG: Requirement = program("clang-19", "to compile harnesses", "clang-19");
+pub const CLANGXX: Requirement = program("clang++-19", "to compile C++ runtimes", "clang-19");
+pub const LINKER: Requirement = program("ld.lld-19", "to link harnesses", "lld-19");
+pub const CMAKE: Requirement = program("cmake", "to build a runtime", "cmake");
+pub const MAKE: Requirement = program("make", "to build a runtime", "make");
+pub const CARGO: Requirement = program("cargo", "to fetch pinned packages", "");
+pub const SANITIZERS: Requirement = Requirement {
+    name: "clang's sanitizer runtime",
+    purpose: "for ASan, UBSan and libFuzzer",
+    packages: "libclang-rt-19-dev",
+    locate: |_| {
+        let library = format!("-print-file-name=libclang_rt.asan-{}.a", std::env::consts::ARCH);
+        let path = Tool::new(CLANG.find().ok()?).arg(library).run().ok()?;
+        Some(PathBuf::from(path.trim())).filter(|path| path.is_file())
+    },
+};
+pub const LLVM_HEADERS: Requirement = Requirement {
+    name: "LLVM's development files",
+    purpose: "to build AFL++ for --engine afl",
+    packages: "llvm-19-dev",
+    locate: |_| {
+        let config = which::which("llvm-config-19").ok()?;
+        let folder = Tool::new(&config).arg("--includedir").run().ok()?;
+        PathBuf::from(folder.trim()).join("llvm/Pass.h").is_file().then_some(config)
+    },
+};
+
+pub const REQUIRED: [Requirement; 7] = [CLANG, CLANGXX, SANITIZERS, LINKER, CMAKE, MAKE, CARGO];
+pub const OPTIONAL: [Requirement; 1] = [LLVM_HEADERS];
+
+impl Requirement {
+    pub fn find(&self) -> Result<PathBuf, HarnessError> {
+        (self.locate)(self).ok_or_else(|| HarnessError::Missing {
+            name: self.name,
+            purpose: self.purpose,
+            install: self.install_command(),
+        })
+    }
+
+    pub fn install_command(&self) -> String {
+        match self.packages {
+            "" => "rustup, from https://rustup.rs".into(),
+            packages => format!("sudo apt-get install -y {packages}"),
+        }
+    }
+}
+
+/// Stands for the compiler in cache keys, so that an upgrade rebuilds.
+pub(crate) fn compiler_identity() -> Result<String, HarnessError> {
+    let clang = CLANG.find()?;
+    let built = clang.metadata().and_then(|file| file.modified()).ok();
+    Ok(format!("{} {built:?}", clang.display()))
+}
+
+pub(crate) fn parallelism() -> String {
+    std::thread::available_parallelism().map_or(1, usize::from).to_string()
+}

@@ -1,0 +1,232 @@
+//! Starting a target in its sandbox, and holding it until it is torn down.
+
+use crate::{
+    Capture, ProcessError, Sandbox,
+    sandbox::{Access, Plan},
+    wait_readable,
+    warden::Warden,
+};
+use crucible_evidence::Ending;
+use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, pidfd_open, setrlimit};
+use std::{
+    ffi::{CString, OsStr},
+    fs,
+    io::{self, PipeWriter, Write},
+    os::{
+        fd::{AsFd, AsRawFd, OwnedFd, RawFd},
+        unix::{ffi::OsStrExt, process::{CommandExt, ExitStatusExt}},
+    },
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    time::{Duration, Instant},
+};
+use tempfile::TempDir;
+
+/// The largest file that a target may write.
+const FILE_SIZE_LIMIT: u64 = 1 << 30;
+
+/// A target about to start, with an empty environment and a scratch folder of its own.
+pub struct Launch {
+    command: Command,
+    sandbox: Sandbox,
+    access: Access,
+    passed: Vec<(OwnedFd, RawFd)>,
+    home: TempDir,
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    pub timed_out: bool,
+    pub output: String,
+    pub output_cut: bool,
+    /// Still holds the scratch folder.
+    pub process: Supervised,
+}
+
+impl Launch {
+    pub fn new(program: &Path, sandbox: Sandbox) -> Result<Self, ProcessError> {
+        let cannot = |cause| ProcessError::Start { program: program.into(), cause };
+        let program = program.canonicalize().map_err(cannot)?;
+        // Loaders that take a path get a file per execution, so memory is the better place.
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("crucible-");
+        let home = builder.tempdir_in("/dev/shm").or_else(|_| builder.tempdir())?;
+        let mut launch = Self {
+            command: Command::new(&program),
+            sandbox,
+            access: Access { readable: vec![program], writable: Vec::new() },
+            passed: Vec::new(),
+            home,
+        };
+        let scratch = launch.scratch();
+        fs::create_dir(&scratch)?;
+        launch.command.env_clear().current_dir(&scratch);
+        launch.command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        launch.access.writable.push(scratch.clone());
+        Ok(launch.envs([("HOME", &scratch), ("TMPDIR", &scratch)]).envs([("PATH", "/usr/bin:/bin")]))
+    }
+
+    /// The target's working folder.
+    pub fn scratch(&self) -> PathBuf {
+        scratch_in(&self.home)
+    }
+
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub fn envs(mut self, variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>) -> Self {
+        self.command.envs(variables);
+        self
+    }
+
+    /// Lets the target read these absolute paths.
+    pub fn readable(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.access.readable.extend(paths.into_iter().map(Into::into));
+        self
+    }
+
+    /// Lets the target write below this absolute path.
+    pub fn writable(mut self, folder: &Path) -> Self {
+        self.access.writable.push(folder.into());
+        self
+    }
+
+    /// Gives the target `fd` under `number`, which must be above any that Crucible has open.
+    pub(crate) fn pass(mut self, fd: impl Into<OwnedFd>, number: RawFd) -> Self {
+        self.passed.push((fd.into(), number));
+        self
+    }
+
+    /// Sends standard output and error to one capture.
+    pub fn captured(mut self, limit: usize) -> io::Result<(Self, Capture)> {
+        let capture = capture_output(&mut self.command, limit)?;
+        Ok((self, capture))
+    }
+
+    pub fn spawn(mut self) -> Result<Supervised, ProcessError> {
+        let staging = self.home.path().join("root");
+        fs::create_dir(&staging)?;
+        let plan = self.sandbox.plan(&self.access, &staging)?;
+        let scratch = CString::new(self.scratch().as_os_str().as_bytes()).map_err(io::Error::from)?;
+        // Copies above every wanted number cannot be overwritten on their way there.
+        let above = self.passed.iter().map(|(_, number)| number + 1).max().unwrap_or(0);
+        for (fd, _) in &mut self.passed {
+            *fd = rustix::io::fcntl_dupfd_cloexec(&*fd, above)?;
+        }
+        let passed = self.passed;
+        Supervised::spawn(self.command, plan, Some(self.home), move || {
+            rustix::process::chdir(&*scratch)?;
+            for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
+                let most = Some(rustix::process::getrlimit(resource).maximum.map_or(most, |hard| hard.min(most)));
+                setrlimit(resource, Rlimit { current: most, maximum: most })?;
+            }
+            // SAFETY: descriptors that Crucible itself inherited are marked to close on `exec`,
+            // and `dup2` gives the passed ones numbers that nothing in this child uses.
+            unsafe {
+                libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+                for (fd, number) in &passed {
+                    if libc::dup2(fd.as_raw_fd(), *number) < 0 {
+                        return Err(io::Error::last_os_error());
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs the target to its end, or for `time` at most.
+    pub fn run(self, time: Duration, output_limit: usize) -> Result<Finished, ProcessError> {
+        let (launch, capture) = self.captured(output_limit)?;
+        launch.spawn()?.finish(capture, time)
+    }
+}
+
+fn scratch_in(home: &TempDir) -> PathBuf {
+    home.path().join("scratch")
+}
+
+fn capture_output(command: &mut Command, limit: usize) -> io::Result<Capture> {
+    let (capture, writer) = Capture::new(limit)?;
+    command.stdout(writer.try_clone()?).stderr(writer);
+    Ok(capture)
+}
+
+/// A running process tree. Dropping it ends all of it.
+pub struct Supervised {
+    warden: Child,
+    ended: OwnedFd,
+    lifeline: PipeWriter,
+    home: Option<TempDir>,
+}
+
+impl Supervised {
+    /// `last_step` runs between `fork` and `exec`, and must not allocate.
+    pub(crate) fn spawn(
+        mut command: Command,
+        plan: Plan,
+        home: Option<TempDir>,
+        last_step: impl Fn() -> io::Result<()> + Send + Sync + 'static,
+    ) -> Result<Self, ProcessError> {
+        let (watched, lifeline) = io::pipe()?;
+        let scratch = home.as_ref().and_then(|home| CString::new(home.path().as_os_str().as_bytes()).ok());
+        let mut warden = Warden { lifeline: watched.as_raw_fd(), scratch, in_pid_namespace: false };
+        // SAFETY: the closure and all that it calls make system calls only.
+        unsafe {
+            command.pre_exec(move || {
+                // Ctrl-C reaches Crucible alone, which then decides how its targets end.
+                rustix::process::setsid()?;
+                warden.in_pid_namespace = plan.prepare()?;
+                warden.fork_target()?;
+                plan.enter()?;
+                last_step()
+            });
+        }
+        let program = PathBuf::from(command.get_program());
+        let warden = command.spawn().map_err(|cause| ProcessError::Start { program, cause })?;
+        let ended = pidfd_open(Pid::from_child(&warden), PidfdFlags::empty())?;
+        Ok(Self { warden, ended, lifeline, home })
+    }
+
+    pub fn scratch(&self) -> Option<PathBuf> {
+        self.home.as_ref().map(scratch_in)
+    }
+
+    /// Waits for the end while draining `captures`. `None` means that it still runs.
+    pub fn wait(&mut self, captures: &mut [Capture], time: Duration) -> io::Result<Option<Ending>> {
+        if !wait_readable(self.ended.as_fd(), captures, Instant::now() + time)? {
+            return Ok(None);
+        }
+        Ok(Some(ending(self.warden.wait()?)))
+    }
+
+    fn finish(mut self, mut capture: Capture, time: Duration) -> Result<Finished, ProcessError> {
+        let ended = self.wait(std::slice::from_mut(&mut capture), time)?;
+        self.stop();
+        let timed_out = ended.is_none() && !crate::interrupted();
+        let killed = if timed_out { Ending::Signalled(libc::SIGKILL) } else { Ending::Stopped };
+        let (output, output_cut) = capture.take();
+        Ok(Finished { ending: ended.unwrap_or(killed), timed_out, output, output_cut, process: self })
+    }
+
+    pub fn stop(&mut self) {
+        // The warden may be gone already, and then there is nothing to ask.
+        let _ = self.lifeline.write(&[0]);
+        let _ = self.warden.wait();
+    }
+}
+
+impl Drop for Supervised {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+pub(crate) fn ending(status: std::process::ExitStatus) -> Ending {
+    match (status.code(), status.signal()) {
+        (Some(code), _) => Ending::Exited(code),
+        (None, Some(signal)) => Ending::Signalled(signal),
+        (None, None) => Ending::Stopped,
+    }
+}

@@ -1,0 +1,73 @@
+// The ways in which an application loads a model.
+#pragma once
+#include "crucible.h"
+#include "llama.h"
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <string>
+#include <unistd.h>
+
+namespace crucible_entry {
+
+inline void forward_errors(ggml_log_level level, const char *text, void *) {
+    if (level == GGML_LOG_LEVEL_ERROR) crucible_message(text);
+}
+
+inline llama_model *load_from_stream(const uint8_t *data, size_t size) {
+    FILE *stream = fmemopen(const_cast<uint8_t *>(data), size, "rb");
+    if (!stream) return nullptr;
+    llama_model_params params = llama_model_default_params();
+    params.load_mode = LLAMA_LOAD_MODE_NONE;
+    llama_model *model = llama_model_load_from_file_ptr(stream, params);
+    fclose(stream);
+    return model;
+}
+
+// Where the 16-bit value of a key lies, or 0. Four bytes of type follow the key's name.
+inline size_t find_value(const uint8_t *data, size_t size, const char *key) {
+    auto *name = static_cast<const uint8_t *>(memmem(data, size, key, strlen(key)));
+    size_t at = name ? name - data + strlen(key) + 4 : 0;
+    return at + 2 <= size ? at : 0;
+}
+
+inline bool declares_splits(const uint8_t *data, size_t size) {
+    return find_value(data, size, "split.count");
+}
+
+// An input that declares several splits is written as that many files. They differ in their split
+// number, and only the last one lists the tensors.
+inline llama_model *load_from_path(const uint8_t *data, size_t size) {
+    constexpr size_t TENSOR_COUNT_AT = 8, HEADER_SIZE = 24;
+    constexpr uint16_t MOST_SPLITS = 4;
+    uint16_t count = 1;
+    size_t count_at = find_value(data, size, "split.count"), number_at = find_value(data, size, "split.no");
+    if (count_at) memcpy(&count, data + count_at, sizeof count);
+    if (count == 0 || count > MOST_SPLITS || size < HEADER_SIZE) count = 1;
+
+    char paths[MOST_SPLITS][64];
+    std::string prefix = "model-" + std::to_string(getpid());
+    for (uint16_t number = 0; number < count; number++) {
+        std::string split(reinterpret_cast<const char *>(data), size);
+        if (number > 0 && number_at) memcpy(&split[number_at], &number, sizeof number);
+        if (number + 1 < count) memset(&split[TENSOR_COUNT_AT], 0, sizeof(uint64_t));
+        snprintf(paths[number], sizeof paths[number], "%s-%05d-of-%05d.gguf", prefix.c_str(), number + 1, count);
+        if (FILE *file = fopen(paths[number], "wb")) {
+            fwrite(split.data(), 1, size, file);
+            fclose(file);
+        }
+    }
+    llama_model_params params = llama_model_default_params();
+    params.load_mode = LLAMA_LOAD_MODE_MMAP;
+    llama_model *model = llama_model_load_from_file(paths[0], params);
+    for (uint16_t number = 0; number < count; number++) unlink(paths[number]);
+    return model;
+}
+
+} // namespace crucible_entry
+
+extern "C" int LLVMFuzzerInitialize(int *, char ***) {
+    llama_log_set(crucible_entry::forward_errors, nullptr);
+    llama_backend_init();
+    return 0;
+}

@@ -1,0 +1,131 @@
+// The operands that a traced execution compares. Each distinct pair is logged once, with strings
+// whole: a loader sends every one of its long keys through the same call of strcmp.
+#include "protocol.h"
+#include <string.h>
+
+enum kind { VARIABLES, CONSTANT, BYTES };
+enum { SEEN_SLOTS = 1 << 17, SITE_SLOTS = 1 << 16, PAIRS_PER_SITE = 24, MAX_OPERAND = 128, PAGE = 4096 };
+
+static bool tracing;
+static uint32_t seen[SEEN_SLOTS];
+static uint8_t pairs_at_site[SITE_SLOTS];
+
+void crucible_comparisons_start(void) {
+    memset(seen, 0, sizeof seen);
+    memset(pairs_at_site, 0, sizeof pairs_at_site);
+    tracing = true;
+}
+
+void crucible_comparisons_stop(void) {
+    tracing = false;
+}
+
+static uint64_t crucible_mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 29;
+}
+
+static bool crucible_first_time(uint64_t hash) {
+    uint32_t *slot = &seen[hash % SEEN_SLOTS], mark = hash >> 32 | 1;
+    if (*slot == mark) return false;
+    *slot = mark;
+    return true;
+}
+
+static void crucible_log(enum kind kind, uint8_t width, uint32_t site, const void *left, size_t left_length,
+                         const void *right, size_t right_length) {
+    struct shared *shared = crucible_shared;
+    size_t used = shared->comparison_bytes, length = 8 + left_length + right_length;
+    if (used + length > sizeof shared->comparisons) return;
+    uint8_t *record = shared->comparisons + used;
+    memcpy(record, (uint8_t[]){kind, width, left_length, right_length}, 4);
+    memcpy(record + 4, &site, 4);
+    memcpy(record + 8, left, left_length);
+    memcpy(record + 8 + left_length, right, right_length);
+    shared->comparison_bytes = used + length;
+}
+
+__attribute__((noinline)) static void crucible_integers(enum kind kind, uint8_t width, void *caller, uint64_t left,
+                                                        uint64_t right) {
+    uint64_t site = crucible_mix(0, (uintptr_t)caller);
+    uint8_t *pairs = &pairs_at_site[site % SITE_SLOTS];
+    if (*pairs >= PAIRS_PER_SITE || !crucible_first_time(crucible_mix(crucible_mix(site, left), right))) return;
+    ++*pairs;
+    crucible_log(kind, width, site, &left, sizeof left, &right, sizeof right);
+}
+
+#define HOOK(name, type, kind)                                                                          \
+    void __sanitizer_cov_trace_##name(type left, type right) {                                          \
+        if (__builtin_expect(tracing, 0))                                                               \
+            crucible_integers(kind, sizeof(type), __builtin_return_address(0), left, right);            \
+    }
+HOOK(cmp1, uint8_t, VARIABLES)
+HOOK(cmp2, uint16_t, VARIABLES)
+HOOK(cmp4, uint32_t, VARIABLES)
+HOOK(cmp8, uint64_t, VARIABLES)
+HOOK(const_cmp1, uint8_t, CONSTANT)
+HOOK(const_cmp2, uint16_t, CONSTANT)
+HOOK(const_cmp4, uint32_t, CONSTANT)
+HOOK(const_cmp8, uint64_t, CONSTANT)
+
+// `cases` holds their number, their width in bits, and then the values.
+void __sanitizer_cov_trace_switch(uint64_t value, uint64_t *cases) {
+    if (__builtin_expect(!tracing, 1)) return;
+    char *caller = __builtin_return_address(0);
+    if (!crucible_first_time(crucible_mix((uintptr_t)caller, value))) return;
+    for (uint64_t i = 0; i < cases[0]; i++)
+        crucible_integers(CONSTANT, cases[1] / 8, caller + (i << 32), cases[2 + i], value);
+}
+
+static void crucible_bytes(void *caller, const uint8_t *left, size_t left_length, const uint8_t *right,
+                           size_t right_length) {
+    uint64_t hash = left_length;
+    for (size_t i = 0; i < left_length; i++) hash = crucible_mix(hash, left[i]);
+    for (size_t i = 0; i < right_length; i++) hash = crucible_mix(hash, right[i]);
+    if (crucible_first_time(hash))
+        crucible_log(BYTES, 0, crucible_mix(0, (uintptr_t)caller), left, left_length, right, right_length);
+}
+
+static size_t crucible_text_length(const void *text, size_t most) {
+    size_t length = 0;
+    while (length < most && length < MAX_OPERAND && ((const volatile char *)text)[length]) length++;
+    return length;
+}
+
+// C++ strings are compared over the length of the shorter one. This finds the end of the longer one
+// if it is text, without leaving the last page that the comparison itself read.
+static size_t crucible_whole_length(const uint8_t *operand, size_t compared) {
+    if (compared >= MAX_OPERAND) return MAX_OPERAND;
+    uintptr_t page_end = ((uintptr_t)operand + compared - 1) / PAGE * PAGE + PAGE;
+    for (size_t at = 0; at < MAX_OPERAND && (uintptr_t)operand + at < page_end; at++) {
+        if (operand[at] == 0 && at >= compared) return at;
+        if (operand[at] < ' ') break;
+    }
+    return compared;
+}
+
+void __sanitizer_weak_hook_memcmp(void *caller, const void *left, const void *right, size_t length, int result) {
+    (void)result;
+    if (tracing && length)
+        crucible_bytes(caller, left, crucible_whole_length(left, length), right, crucible_whole_length(right, length));
+}
+
+void __sanitizer_weak_hook_strncmp(void *caller, const char *left, const char *right, size_t length, int result) {
+    (void)result;
+    if (tracing)
+        crucible_bytes(caller, (const void *)left, crucible_text_length(left, length), (const void *)right,
+                       crucible_text_length(right, length));
+}
+
+void __sanitizer_weak_hook_strcmp(void *caller, const char *left, const char *right, int result) {
+    __sanitizer_weak_hook_strncmp(caller, left, right, MAX_OPERAND, result);
+}
+
+__attribute__((alias("__sanitizer_weak_hook_strncmp"))) void
+__sanitizer_weak_hook_strncasecmp(void *, const char *, const char *, size_t, int);
+__attribute__((alias("__sanitizer_weak_hook_strcmp"))) void
+__sanitizer_weak_hook_strcasecmp(void *, const char *, const char *, int);
+
+void __sanitizer_weak_hook_strstr(void *caller, const char *text, const char *wanted, char *result) {
+    __sanitizer_weak_hook_strcmp(caller, text, wanted, !result);
+}

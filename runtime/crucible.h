@@ -1,0 +1,35 @@
+// Optional calls for an entry point. Without Crucible's runtime they do nothing, so the same
+// source still builds for libFuzzer or AFL++.
+#ifndef CRUCIBLE_H
+#define CRUCIBLE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+__attribute__((weak)) void crucible_runtime_accept(void);
+__attribute__((weak)) void crucible_runtime_message(const char *text);
+__attribute__((weak)) int crucible_runtime_replaying(void);
+
+// Call this when the loader has taken the input, and again after each further stage that works.
+// The controls then check that a valid input is accepted and a broken one is not.
+#define crucible_accept()                                                           \
+    do {                                                                            \
+        __asm__(".pushsection crucible_accepts,\"aR\"\n.byte 1\n.popsection");      \
+        if (crucible_runtime_accept) crucible_runtime_accept();                     \
+    } while (0)
+
+// Passes on one of the loader's error messages.
+static inline void crucible_message(const char *text) {
+    if (crucible_runtime_message) crucible_runtime_message(text);
+}
+
+// True while one input is being examined, where thoroughness matters more than speed.
+static inline int crucible_replaying(void) {
+    return crucible_runtime_replaying && crucible_runtime_replaying();
+}
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,58 @@
+// What the runtime shares with Crucible, and its parts with each other. The other side is
+// crates/process/src/forkserver.
+#pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SHARED_FD = 200, REQUEST_FD, REPLY_FD, REPORT_FD };
+enum reply { REPLY_RETURNED, REPLY_DIED, REPLY_OVER_TIME, REPLY_OVER_MEMORY };
+enum plant {
+    PLANT_NONE,
+    PLANT_READ_PAST_INPUT,
+    PLANT_USE_AFTER_FREE,
+    PLANT_SIGNED_OVERFLOW,
+    PLANT_ABORT,
+    PLANT_HANG,
+    PLANT_HUGE_ALLOCATION,
+    PLANT_MEMORY_GROWTH,
+    PLANT_LEAK,
+};
+enum { MAX_EDGES = 1 << 23, SANITIZER_EXIT = 86 };
+
+struct shared {
+    // The request.
+    uint64_t time_limit_ns, memory_limit, allocation_limit;
+    uint32_t input_size, replay, trace, plant;
+    // Its results.
+    uint32_t reached_input, stages, edge_count, fault_bytes, message_bytes, comparison_bytes;
+    // Set once.
+    uint32_t edge_total, reports_acceptance;
+    // Between the server and its child.
+    _Atomic uint64_t running_since;
+    _Atomic uint32_t owes_reply, verdict;
+
+    _Alignas(4096) char fault[32 << 10];
+    char messages[32 << 10];
+    uint8_t comparisons[4 << 20];
+    uint8_t ceilings[MAX_EDGES];
+    uint32_t edges[MAX_EDGES];
+    uint8_t input[256 << 20];
+};
+
+extern struct shared *crucible_shared;
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+uint32_t crucible_coverage_reset(void);
+void crucible_coverage_collect(void);
+void crucible_comparisons_start(void);
+void crucible_comparisons_stop(void);
+void crucible_faults_prepare(void);
+void crucible_faults_arm(void);
+void crucible_check_leaks(void);
+void crucible_plant(enum plant plant, const uint8_t *data, size_t size);
+void crucible_run_input(const uint8_t *data, size_t size, enum plant plant);
+int crucible_run_files(int count, char **paths);
+uint64_t crucible_now_ns(void);

@@ -1,0 +1,138 @@
+// The fork server: initializes the target once, then forks a child that runs inputs until it dies,
+// and holds that child to its time and memory limits.
+#define _GNU_SOURCE
+#include "protocol.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+__attribute__((weak)) int LLVMFuzzerInitialize(int *argc, char ***argv);
+__attribute__((weak)) extern const char __start_crucible_accepts[];
+__attribute__((used, retain)) const char crucible_runtime_v1 = 1;
+
+struct shared *crucible_shared;
+
+enum { TICK_NS = 5000000, TICKS_TO_LEAVE_A_STACK = 200 };
+
+static void crucible_reply(enum reply kind, int status) {
+    int32_t words[2] = {kind, status};
+    crucible_shared->owes_reply = false;
+    if (write(REPLY_FD, words, sizeof words) != sizeof words) _exit(0);
+}
+
+static void crucible_await_request(void) {
+    char request;
+    ssize_t got;
+    while ((got = read(REQUEST_FD, &request, 1)) < 0 && errno == EINTR) {}
+    if (got != 1) _exit(0);
+    crucible_shared->owes_reply = true;
+}
+
+static void crucible_run_child(void) {
+    struct shared *shared = crucible_shared;
+    pid_t self = getpid();
+    crucible_faults_arm();
+    for (;;) {
+        uint64_t since = shared->running_since = crucible_now_ns();
+        shared->reached_input = true;
+        if (shared->trace) crucible_comparisons_start();
+        crucible_run_input(shared->input, shared->input_size, shared->plant);
+        crucible_comparisons_stop();
+        // A copy that the target forked must not answer as well.
+        if (getpid() != self) _exit(0);
+        // If the server has just decided that this run took too long, its signal is on the way.
+        if (!atomic_compare_exchange_strong(&shared->running_since, &since, 0))
+            for (;;) pause();
+        crucible_coverage_collect();
+        if (shared->replay) {
+            fflush(NULL);
+            crucible_check_leaks();
+            shared->verdict = REPLY_RETURNED;
+            _exit(0);
+        }
+        crucible_reply(REPLY_RETURNED, 0);
+        crucible_await_request();
+    }
+}
+
+static uint64_t crucible_resident_bytes(pid_t child) {
+    char text[64];
+    snprintf(text, sizeof text, "/proc/%d/statm", child);
+    int file = open(text, O_RDONLY);
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    text[length > 0 ? length : 0] = 0;
+    unsigned long pages = 0;
+    sscanf(text, "%*u %lu", &pages);
+    return pages * getpagesize();
+}
+
+static bool crucible_condemn_if_over_limit(pid_t child) {
+    struct shared *shared = crucible_shared;
+    uint64_t since = shared->running_since;
+    if (!since) return false;
+    bool over_time = crucible_now_ns() - since > shared->time_limit_ns;
+    if (!over_time && crucible_resident_bytes(child) <= shared->memory_limit) return false;
+    if (!atomic_compare_exchange_strong(&shared->running_since, &since, 0)) return false;
+    shared->verdict = over_time ? REPLY_OVER_TIME : REPLY_OVER_MEMORY;
+    kill(child, SIGALRM);
+    return true;
+}
+
+static int crucible_watch_child(pid_t child, const sigset_t *child_ended) {
+    int status = 0, ticks_left = -1;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        if (sigtimedwait(child_ended, NULL, &(struct timespec){.tv_nsec = TICK_NS}) > 0) continue;
+        if (ticks_left < 0 && crucible_condemn_if_over_limit(child)) ticks_left = TICKS_TO_LEAVE_A_STACK;
+        if (ticks_left > 0 && --ticks_left == 0) kill(child, SIGKILL);
+    }
+    return status;
+}
+
+static void crucible_serve(void) {
+    struct shared *shared = crucible_shared;
+    shared->reports_acceptance = __start_crucible_accepts != NULL;
+    shared->edge_total = crucible_coverage_reset();
+    sigset_t child_ended, usual;
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &child_ended, &usual);
+    fflush(NULL);
+    crucible_reply(REPLY_RETURNED, 0);
+    for (;;) {
+        crucible_await_request();
+        shared->verdict = REPLY_DIED;
+        shared->running_since = 0;
+        pid_t child = fork();
+        if (child < 0) _exit(1);
+        if (child == 0) {
+            setpgid(0, 0);
+            sigprocmask(SIG_SETMASK, &usual, NULL);
+            crucible_run_child();
+        }
+        int status = crucible_watch_child(child, &child_ended);
+        kill(-child, SIGKILL);
+        if (shared->owes_reply) crucible_reply(shared->verdict, status);
+    }
+}
+
+int main(int argc, char **argv) {
+    bool serving = getenv("CRUCIBLE_SERVE");
+    if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
+    if (!serving) return crucible_run_files(argc - 1, argv + 1);
+    void *memory = mmap(NULL, sizeof(struct shared), PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_FD, 0);
+    if (memory == MAP_FAILED) {
+        perror("cannot map the memory shared with Crucible");
+        return 2;
+    }
+    crucible_shared = memory;
+    crucible_faults_prepare();
+    crucible_serve();
+}
