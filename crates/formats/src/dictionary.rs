@@ -1,0 +1,66 @@
+//! Strings learnt from a target.
+
+use std::collections::BTreeSet;
+
+use crate::Rng;
+
+/// Names that the target looked up or compared: keys, tensor names, architectures and the like.
+///
+/// Words with a dot (`llama.rope.freq_base`) are kept apart from plain ones (`gemma`), since the
+/// first tend to name fields and the second tend to be values.
+#[derive(Clone, Debug, Default)]
+pub struct Dictionary {
+    known: BTreeSet<Vec<u8>>,
+    dotted: Vec<Vec<u8>>,
+    plain: Vec<Vec<u8>>,
+}
+
+impl Dictionary {
+    /// An empty dictionary.
+    pub const fn new() -> Self {
+        Self { known: BTreeSet::new(), dotted: Vec::new(), plain: Vec::new() }
+    }
+
+    /// Adds a word, and says whether it is new. The empty word is never added.
+    pub fn insert(&mut self, word: &[u8]) -> bool {
+        if word.is_empty() || self.known.contains(word) {
+            return false;
+        }
+        let group = if word.contains(&b'.') { &mut self.dotted } else { &mut self.plain };
+        group.push(word.to_vec());
+        self.known.insert(word.to_vec())
+    }
+
+    pub fn len(&self) -> usize {
+        self.known.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.known.is_empty()
+    }
+
+    /// Every word, sorted.
+    pub fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.known.iter().map(Vec::as_slice)
+    }
+
+    /// A random word with a dot in it.
+    pub fn dotted_word(&self, rng: &mut Rng) -> Option<&[u8]> {
+        rng.choice(&self.dotted).map(Vec::as_slice)
+    }
+
+    /// A random word without a dot.
+    pub fn plain_word(&self, rng: &mut Rng) -> Option<&[u8]> {
+        rng.choice(&self.plain).map(Vec::as_slice)
+    }
+}
+
+impl<W: AsRef<[u8]>> FromIterator<W> for Dictionary {
+    fn from_iter<I: IntoIterator<Item = W>>(words: I) -> Self {
+        let mut dictionary = Self::new();
+        for word in words {
+            dictionary.insert(word.as_ref());
+        }
+        dictionary
+    }
+}

@@ -1,0 +1,25 @@
+//! Model files as typed trees: parse, write, generate, mutate and shrink.
+//!
+//! The crate does no I/O and keeps no global state. A [`Document`] borrows the bytes that it was
+//! parsed from and leaves tensor data unread, so a mapped file of any size is cheap to open.
+//!
+//! A new format is one module that implements [`Format`] and [`Document`], and one line in the
+//! registry.
+#![forbid(unsafe_code)]
+
+mod comparison;
+mod dictionary;
+mod fields;
+mod format;
+mod mutation;
+mod registry;
+mod shrink;
+
+pub use comparison::{Comparison, Operands};
+pub use dictionary::Dictionary;
+pub use fastrand::Rng;
+pub use fields::{Difference, Field, differences};
+pub use format::{CutError, Document, Format, ParseError, Seed};
+pub use mutation::{Chooser, Declined, Mutation, Stack, Strategy};
+pub use registry::{all, by_name, detect};
+pub use shrink::{Shrunk, shrink};
