@@ -14,7 +14,7 @@
 
 __attribute__((weak)) int LLVMFuzzerInitialize(int *argc, char ***argv);
 __attribute__((weak)) extern const char __start_crucible_accepts[];
-__attribute__((used, retain)) const char crucible_runtime_v1 = 1;
+__attribute__((used, retain)) const char crucible_runtime_marker[] = "Crucible runtime, protocol 1";
 
 struct shared *crucible_shared;
 

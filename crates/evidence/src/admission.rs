@@ -2,6 +2,7 @@
 
 use crate::{ProcessFacts, Sha256};
 use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Admission {
@@ -14,6 +15,11 @@ pub struct Admission {
 impl Admission {
     pub fn new(input: Sha256, harness: Sha256, admitted_by: impl Into<String>) -> Self {
         Self { input, harness, admitted_by: admitted_by.into() }
+    }
+
+    /// Where an output folder keeps the admission of this input.
+    pub fn path_in(folder: &Path, input: Sha256) -> PathBuf {
+        folder.join(format!("admissions/{input}.json"))
     }
 
     pub fn covers(&self, facts: &ProcessFacts) -> bool {

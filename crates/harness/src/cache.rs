@@ -1,13 +1,22 @@
 //! Folders of build products, each named by the hash of all that goes into it.
 
 use crate::HarnessError;
-use crucible_evidence::{Sha256, store::{self, StoreError}};
+use crucible_evidence::{
+    Sha256,
+    store::{self, StoreError},
+};
 use include_dir::Dir;
-use std::{fs::{self, File}, path::{Path, PathBuf}};
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
 
 pub fn cache_folder() -> Result<PathBuf, HarnessError> {
-    let chosen = std::env::var_os("CRUCIBLE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("crucible"))).ok_or(HarnessError::NoCache)?;
+    let chosen =
+        std::env::var_os("CRUCIBLE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen
+        .or_else(|| Some(dirs::cache_dir()?.join("crucible")))
+        .ok_or(HarnessError::NoCache)?;
     Ok(std::path::absolute(&folder).map_err(StoreError::reading(&folder))?)
 }
 
@@ -33,7 +42,10 @@ impl Slot {
     }
 
     /// Runs `fill` unless it has once run to its end here.
-    pub fn once(self, fill: impl FnOnce(&Path) -> Result<(), HarnessError>) -> Result<PathBuf, HarnessError> {
+    pub fn once(
+        self,
+        fill: impl FnOnce(&Path) -> Result<(), HarnessError>,
+    ) -> Result<PathBuf, HarnessError> {
         let done = self.folder.join(".done");
         if !done.exists() {
             fill(&self.folder)?;
@@ -48,7 +60,10 @@ pub(crate) fn unpack(label: &str, embedded: &Dir<'_>) -> Result<PathBuf, Harness
     let files: Vec<_> = embedded.files().collect();
     Slot::open("sources", label, files.iter().map(|file| file.contents()))?.once(|folder| {
         for file in files {
-            store::write(&folder.join(file.path().file_name().unwrap_or_default()), file.contents())?;
+            store::write(
+                &folder.join(file.path().file_name().unwrap_or_default()),
+                file.contents(),
+            )?;
         }
         Ok(())
     })

@@ -88,7 +88,8 @@ pub fn all() -> Result<Vec<Harness>, HarnessError> {
 
 pub fn find(name: &str) -> Result<Harness, HarnessError> {
     let harnesses = all()?;
-    let known = harnesses.iter().map(|harness| harness.name.as_str()).collect::<Vec<_>>().join(", ");
+    let known =
+        harnesses.iter().map(|harness| harness.name.as_str()).collect::<Vec<_>>().join(", ");
     let found = harnesses.into_iter().find(|harness| harness.name.eq_ignore_ascii_case(name));
     found.ok_or_else(|| HarnessError::Unknown { name: name.into(), known })
 }

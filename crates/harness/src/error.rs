@@ -24,8 +24,12 @@ pub enum HarnessError {
     NoCache,
     #[error("{0} is missing. `make build` puts it beside the crucible binary")]
     NoMutator(PathBuf),
-    #[error("{path} is not a harness: {why}. `crucible harness build --entry` builds one from source")]
+    #[error(
+        "{path} is not a harness: {why}. `crucible harness build --entry` builds one from source"
+    )]
     NotAHarness { path: PathBuf, why: String },
-    #[error("{0} cannot be linked to another engine, because Crucible has no record of building it")]
+    #[error(
+        "{0} cannot be linked to another engine, because Crucible has no record of building it"
+    )]
     NoRecipe(PathBuf),
 }

@@ -1,12 +1,22 @@
-//! Reading `harness.toml`, building and caching harnesses, and their controls.
+//! Reading `harness.toml`, building and caching harnesses, running them, and their controls.
 
+mod binary;
 pub mod build;
 mod cache;
 pub mod catalogue;
+pub mod controls;
+mod environment;
 mod error;
+pub mod mutator_check;
+mod replay;
 mod settings;
+mod target;
 pub mod toolchain;
 
+pub use binary::Kind;
 pub use cache::cache_folder;
+pub use environment::Purpose;
 pub use error::HarnessError;
+pub use replay::{Execution, Replayer};
 pub use settings::Settings;
+pub use target::{Selection, Target};

@@ -4,7 +4,11 @@ use crate::HarnessError;
 use bytesize::ByteSize;
 use crucible_evidence::campaign::{Limits, Tier};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::{collections::BTreeMap, path::{Path, PathBuf}, time::Duration};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -70,6 +74,10 @@ impl LimitSettings {
     }
 }
 
-pub(crate) fn parse_toml<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, HarnessError> {
-    toml::from_slice(bytes).map_err(|cause| HarnessError::Settings { path: path.into(), cause: cause.into() })
+pub(crate) fn parse_toml<T: DeserializeOwned>(
+    path: &Path,
+    bytes: &[u8],
+) -> Result<T, HarnessError> {
+    toml::from_slice(bytes)
+        .map_err(|cause| HarnessError::Settings { path: path.into(), cause: cause.into() })
 }

@@ -34,7 +34,8 @@ impl Capture {
     /// Reads one chunk, and says whether there was one.
     fn read_some(&mut self) -> bool {
         let mut buffer = [std::mem::MaybeUninit::uninit(); CHUNK];
-        let Some(Ok((chunk, _))) = self.pipe.as_ref().map(|pipe| rustix::io::read(pipe, &mut buffer))
+        let Some(Ok((chunk, _))) =
+            self.pipe.as_ref().map(|pipe| rustix::io::read(pipe, &mut buffer))
         else {
             return false;
         };

@@ -14,7 +14,10 @@ use std::{
     io::{self, PipeWriter, Write},
     os::{
         fd::{AsFd, AsRawFd, OwnedFd, RawFd},
-        unix::{ffi::OsStrExt, process::{CommandExt, ExitStatusExt}},
+        unix::{
+            ffi::OsStrExt,
+            process::{CommandExt, ExitStatusExt},
+        },
     },
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -63,7 +66,9 @@ impl Launch {
         launch.command.env_clear().current_dir(&scratch);
         launch.command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         launch.access.writable.push(scratch.clone());
-        Ok(launch.envs([("HOME", &scratch), ("TMPDIR", &scratch)]).envs([("PATH", "/usr/bin:/bin")]))
+        Ok(launch
+            .envs([("HOME", &scratch), ("TMPDIR", &scratch)])
+            .envs([("PATH", "/usr/bin:/bin")]))
     }
 
     /// The target's working folder.
@@ -76,7 +81,10 @@ impl Launch {
         self
     }
 
-    pub fn envs(mut self, variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>) -> Self {
+    pub fn envs(
+        mut self,
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> Self {
         self.command.envs(variables);
         self
     }
@@ -109,7 +117,8 @@ impl Launch {
         let staging = self.home.path().join("root");
         fs::create_dir(&staging)?;
         let plan = self.sandbox.plan(&self.access, &staging)?;
-        let scratch = CString::new(self.scratch().as_os_str().as_bytes()).map_err(io::Error::from)?;
+        let scratch =
+            CString::new(self.scratch().as_os_str().as_bytes()).map_err(io::Error::from)?;
         // Copies above every wanted number cannot be overwritten on their way there.
         let above = self.passed.iter().map(|(_, number)| number + 1).max().unwrap_or(0);
         for (fd, _) in &mut self.passed {
@@ -119,7 +128,11 @@ impl Launch {
         Supervised::spawn(self.command, plan, Some(self.home), move || {
             rustix::process::chdir(&*scratch)?;
             for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
-                let most = Some(rustix::process::getrlimit(resource).maximum.map_or(most, |hard| hard.min(most)));
+                let most = Some(
+                    rustix::process::getrlimit(resource)
+                        .maximum
+                        .map_or(most, |hard| hard.min(most)),
+                );
                 setrlimit(resource, Rlimit { current: most, maximum: most })?;
             }
             // SAFETY: descriptors that Crucible itself inherited are marked to close on `exec`,
@@ -170,7 +183,8 @@ impl Supervised {
         last_step: impl Fn() -> io::Result<()> + Send + Sync + 'static,
     ) -> Result<Self, ProcessError> {
         let (watched, lifeline) = io::pipe()?;
-        let scratch = home.as_ref().and_then(|home| CString::new(home.path().as_os_str().as_bytes()).ok());
+        let scratch =
+            home.as_ref().and_then(|home| CString::new(home.path().as_os_str().as_bytes()).ok());
         let mut warden = Warden { lifeline: watched.as_raw_fd(), scratch, in_pid_namespace: false };
         // SAFETY: the closure and all that it calls make system calls only.
         unsafe {
@@ -207,7 +221,13 @@ impl Supervised {
         let timed_out = ended.is_none() && !crate::interrupted();
         let killed = if timed_out { Ending::Signalled(libc::SIGKILL) } else { Ending::Stopped };
         let (output, output_cut) = capture.take();
-        Ok(Finished { ending: ended.unwrap_or(killed), timed_out, output, output_cut, process: self })
+        Ok(Finished {
+            ending: ended.unwrap_or(killed),
+            timed_out,
+            output,
+            output_cut,
+            process: self,
+        })
     }
 
     pub fn stop(&mut self) {

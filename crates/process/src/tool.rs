@@ -29,7 +29,10 @@ impl Tool {
         self
     }
 
-    pub fn envs(mut self, variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>) -> Self {
+    pub fn envs(
+        mut self,
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> Self {
         self.0.envs(variables);
         self
     }
@@ -59,7 +62,11 @@ impl Tool {
             match ending {
                 Some(ending) => break ending,
                 None if crate::interrupted() => return Err(ProcessError::Interrupted),
-                None => String::from_utf8_lossy(&output[seen..]).lines().last().into_iter().for_each(progress),
+                None => String::from_utf8_lossy(&output[seen..])
+                    .lines()
+                    .last()
+                    .into_iter()
+                    .for_each(progress),
             }
         };
         let how = match ending {

@@ -55,7 +55,8 @@ impl Warden {
         }
         let _ = process::kill_process_group(target, Signal::KILL);
         let _ = process::kill_process(target, Signal::KILL);
-        let status = rustix::io::retry_on_intr(|| process::waitpid(Some(target), WaitOptions::empty()));
+        let status =
+            rustix::io::retry_on_intr(|| process::waitpid(Some(target), WaitOptions::empty()));
         // As a subreaper, this process inherits each descendant whose parent it has killed.
         while kill_children() {
             let _ = process::wait(WaitOptions::empty());

@@ -52,7 +52,11 @@ pub(super) struct Compiler {
 
 impl Compiler {
     /// The three drivers that are not AFL++ get the same compiler, and so share their objects.
-    pub fn new(driver: Driver, sanitizers: &[Sanitizer], progress: Progress<'_>) -> Result<Self, HarnessError> {
+    pub fn new(
+        driver: Driver,
+        sanitizers: &[Sanitizer],
+        progress: Progress<'_>,
+    ) -> Result<Self, HarnessError> {
         let mut flags = sanitizer_flags(sanitizers);
         flags.extend(DISTINCT_STACKS.iter().map(|&flag| flag.into()));
         let (c, cxx) = (toolchain::CLANG.find()?, toolchain::CLANGXX.find()?);
@@ -65,7 +69,12 @@ impl Compiler {
         if driver == Driver::AflCmpLog {
             environment.push(("AFL_LLVM_CMPLOG", "1"));
         }
-        Ok(Self { c: afl.join("afl-clang-fast"), cxx: afl.join("afl-clang-fast++"), flags, environment })
+        Ok(Self {
+            c: afl.join("afl-clang-fast"),
+            cxx: afl.join("afl-clang-fast++"),
+            flags,
+            environment,
+        })
     }
 }
 

@@ -28,21 +28,37 @@ pub(super) fn build(
     }
     defines.extend(harness.cmake.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
 
-    let key = format!("{source:?} {defines:?} {:?} {:?}", compiler.environment, harness.cmake.targets);
-    let slot = Slot::open("libraries", &harness.package.folder, [key, toolchain::compiler_identity()?])?;
-    let libraries = harness.cmake.libraries.iter().map(|library| slot.folder.join(library)).collect();
+    let key =
+        format!("{source:?} {defines:?} {:?} {:?}", compiler.environment, harness.cmake.targets);
+    let slot =
+        Slot::open("libraries", &harness.package.folder, [key, toolchain::compiler_identity()?])?;
+    let libraries =
+        harness.cmake.libraries.iter().map(|library| slot.folder.join(library)).collect();
     let run_cmake = |folder: &Path| {
         toolchain::MAKE.find()?;
         toolchain::SANITIZERS.find()?;
-        let cmake = || Ok::<_, HarnessError>(Tool::new(toolchain::CMAKE.find()?).envs(compiler.environment.clone()));
+        let cmake = || {
+            Ok::<_, HarnessError>(
+                Tool::new(toolchain::CMAKE.find()?).envs(compiler.environment.clone()),
+            )
+        };
         let step = format!("building {} with sanitizers", harness.package.folder);
         progress(&format!("{step} (some minutes, the first time)"));
         if !folder.join("Makefile").exists() {
-            cmake()?.args(["-G", "Unix Makefiles", "-S"]).arg(source).arg("-B").arg(folder).args(&defines).run()?;
+            cmake()?
+                .args(["-G", "Unix Makefiles", "-S"])
+                .arg(source)
+                .arg("-B")
+                .arg(folder)
+                .args(&defines)
+                .run()?;
         }
-        let build = cmake()?.arg("--build").arg(folder).args(["--parallel", &toolchain::parallelism()]);
+        let build =
+            cmake()?.arg("--build").arg(folder).args(["--parallel", &toolchain::parallelism()]);
         build.arg("--target").args(&harness.cmake.targets).run_with_progress(&|line| {
-            if let Some((percent, _)) = line.strip_prefix('[').and_then(|line| line.split_once("%]")) {
+            if let Some((percent, _)) =
+                line.strip_prefix('[').and_then(|line| line.split_once("%]"))
+            {
                 progress(&format!("{step}: {}%", percent.trim()));
             }
         })?;

@@ -9,12 +9,23 @@ mod package;
 pub use flags::{Driver, UBSAN_CHECKS};
 pub use link::mutator_library;
 
-use crate::{HarnessError, Settings, cache::{self, Slot}, catalogue, settings::parse_toml};
-use crucible_evidence::{Sha256, store::{self, StoreError}};
+use crate::{
+    HarnessError, Settings,
+    cache::{self, Slot},
+    catalogue,
+    settings::parse_toml,
+};
+use crucible_evidence::{
+    Sha256,
+    store::{self, StoreError},
+};
 use flags::Compiler;
 use link::Link;
 use serde::{Deserialize, Serialize};
-use std::{ffi::OsString, path::{Path, PathBuf}};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 /// Told what a slow step is doing.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
@@ -59,17 +70,28 @@ struct Prepared {
 
 impl Recipe {
     pub fn catalogue(name: &str, source: Option<&Path>) -> Result<Self, HarnessError> {
-        Ok(Self::Catalogue { name: catalogue::find(name)?.name, source: source.map(existing).transpose()? })
+        Ok(Self::Catalogue {
+            name: catalogue::find(name)?.name,
+            source: source.map(existing).transpose()?,
+        })
     }
 
     pub fn entry(file: &Path, arguments: Vec<String>) -> Result<Self, HarnessError> {
-        Ok(Self::Entry { file: existing(file)?, arguments, working_folder: existing(Path::new("."))? })
+        Ok(Self::Entry {
+            file: existing(file)?,
+            arguments,
+            working_folder: existing(Path::new("."))?,
+        })
     }
 
     /// Builds into the cache, or finds the build there.
     pub fn build(&self, driver: Driver, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
         let prepared = self.prepare(driver, progress)?;
-        let slot = Slot::open(&format!("harnesses/{}", driver.label()), &prepared.label, [prepared.link.fingerprint()])?;
+        let slot = Slot::open(
+            &format!("harnesses/{}", driver.label()),
+            &prepared.label,
+            [prepared.link.fingerprint()],
+        )?;
         let binary = slot.folder.join(prepared.label.replace('/', "-"));
         match self {
             Self::Catalogue { .. } => _ = slot.once(|_| self.link(prepared, &binary, progress))?,
@@ -79,27 +101,41 @@ impl Recipe {
         Ok(binary)
     }
 
-    pub fn build_to(&self, driver: Driver, binary: &Path, progress: Progress<'_>) -> Result<(), HarnessError> {
+    pub fn build_to(
+        &self,
+        driver: Driver,
+        binary: &Path,
+        progress: Progress<'_>,
+    ) -> Result<(), HarnessError> {
         let binary = std::path::absolute(binary).map_err(StoreError::writing(binary))?;
         self.link(self.prepare(driver, progress)?, &binary, progress)
     }
 
-    fn link(&self, prepared: Prepared, binary: &Path, progress: Progress<'_>) -> Result<(), HarnessError> {
+    fn link(
+        &self,
+        prepared: Prepared,
+        binary: &Path,
+        progress: Progress<'_>,
+    ) -> Result<(), HarnessError> {
         let Prepared { label, link, working_folder, settings, package, source_root } = prepared;
         progress(&format!("linking {label}"));
         link.run(&working_folder, binary)?;
         let digest = Sha256::of_file(binary).map_err(StoreError::reading(binary))?;
-        let record = BuildRecord { binary: digest, recipe: self.clone(), settings, package, source_root };
+        let record =
+            BuildRecord { binary: digest, recipe: self.clone(), settings, package, source_root };
         Ok(store::write_record(&BuildRecord::path(binary), &record)?)
     }
 
     fn prepare(&self, driver: Driver, progress: Progress<'_>) -> Result<Prepared, HarnessError> {
         match self {
-            Self::Catalogue { name, source } => prepare_catalogue(name, source.as_deref(), driver, progress),
+            Self::Catalogue { name, source } => {
+                prepare_catalogue(name, source.as_deref(), driver, progress)
+            }
             Self::Entry { file, arguments, working_folder } => {
                 let settings = settings_beside(file)?;
                 let compiler = Compiler::new(driver, &settings.sanitizers, progress)?;
-                let inputs = [file.into()].into_iter().chain(arguments.iter().map(OsString::from)).collect();
+                let inputs =
+                    [file.into()].into_iter().chain(arguments.iter().map(OsString::from)).collect();
                 let inside = file.starts_with(working_folder);
                 Ok(Prepared {
                     label: file.file_stem().unwrap_or_default().to_string_lossy().into(),
@@ -126,18 +162,31 @@ fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
     Ok(settings)
 }
 
-fn prepare_catalogue(name: &str, checkout: Option<&Path>, driver: Driver, progress: Progress<'_>) -> Result<Prepared, HarnessError> {
+fn prepare_catalogue(
+    name: &str,
+    checkout: Option<&Path>,
+    driver: Driver,
+    progress: Progress<'_>,
+) -> Result<Prepared, HarnessError> {
     let harness = catalogue::find(name)?;
     let compiler = Compiler::new(driver, &harness.settings.sanitizers, progress)?;
     let catalogue::Package { name, version, folder } = &harness.package;
     let (source, package) = match checkout {
         Some(checkout) => (checkout.to_owned(), format!("the checkout at {}", checkout.display())),
-        None => (package::fetch(name, version, progress)?.join(folder), format!("{name} {version}")),
+        None => {
+            (package::fetch(name, version, progress)?.join(folder), format!("{name} {version}"))
+        }
     };
     let libraries = library::build(&harness, &source, checkout.is_none(), &compiler, progress)?;
     let entries = cache::unpack(folder, harness.files)?;
     let mut inputs: Vec<OsString> = vec![entries.join(&harness.entry).into()];
-    inputs.extend(harness.cmake.includes.iter().flat_map(|include| ["-I".into(), source.join(include).into()]));
+    inputs.extend(
+        harness
+            .cmake
+            .includes
+            .iter()
+            .flat_map(|include| ["-I".into(), source.join(include).into()]),
+    );
     inputs.extend(libraries.into_iter().map(Into::into));
     Ok(Prepared {
         link: Link::new(driver, compiler, &harness.settings, inputs)?,

@@ -19,7 +19,11 @@ struct Listed {
 }
 
 /// The folder into which cargo unpacked the crate.
-pub(super) fn fetch(name: &str, version: &str, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
+pub(super) fn fetch(
+    name: &str,
+    version: &str,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
     let slot = Slot::open("packages", name, [version])?;
     let link = slot.folder.join("source");
     if let Ok(source) = link.canonicalize() {

@@ -15,8 +15,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// A binary that carries the runtime of this protocol version defines this symbol.
-pub const RUNTIME_SYMBOL: &str = "crucible_runtime_v1";
+/// A binary that carries the runtime holds this text, even when it is stripped.
+pub const RUNTIME_MARKER: &str = "Crucible runtime, protocol 1\0";
 
 const SHARED_FD: i32 = 200;
 const REQUEST_FD: i32 = 201;
@@ -51,7 +51,11 @@ pub struct ForkServer {
 
 impl ForkServer {
     /// Starts the target and waits until its initialization is done.
-    pub fn start(launch: Launch, program: &std::path::Path, output_limit: usize) -> Result<Self, ProcessError> {
+    pub fn start(
+        launch: Launch,
+        program: &std::path::Path,
+        output_limit: usize,
+    ) -> Result<Self, ProcessError> {
         let (shared, shared_fd) = Shared::new()?;
         let (their_requests, requests) = io::pipe()?;
         let (replies, their_replies) = io::pipe()?;
@@ -79,7 +83,11 @@ impl ForkServer {
             Some(Ending::Signalled(signal)) => format!("signal {signal} before its first input"),
             _ => format!("not ready for input after {} s", START_TIME.as_secs()),
         };
-        Err(ProcessError::Failed { program: program.into(), how, output: text.output + &text.report })
+        Err(ProcessError::Failed {
+            program: program.into(),
+            how,
+            output: text.output + &text.report,
+        })
     }
 
     /// Runs one input. After `Ending::Stopped` the server is lost, and a new one must be started.
@@ -120,7 +128,8 @@ impl ForkServer {
 
     /// What was printed since the last call.
     pub fn take_text(&mut self) -> TextEvidence {
-        let [(output, output_cut), (report, report_cut)] = self.captures.each_mut().map(Capture::take);
+        let [(output, output_cut), (report, report_cut)] =
+            self.captures.each_mut().map(Capture::take);
         TextEvidence { report, output, report_cut, output_cut }
     }
 

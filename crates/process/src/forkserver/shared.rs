@@ -111,7 +111,10 @@ impl Shared {
 
     pub(super) fn prepare(&mut self, input: &[u8], request: &Request) -> Result<(), ProcessError> {
         if input.len() > MAX_INPUT {
-            return Err(ProcessError::InputTooLarge { size: input.len() as u64, limit: MAX_INPUT as u64 });
+            return Err(ProcessError::InputTooLarge {
+                size: input.len() as u64,
+                limit: MAX_INPUT as u64,
+            });
         }
         self.0[INPUT_AT..][..input.len()].copy_from_slice(input);
         let header: &mut Header = bytemuck::from_bytes_mut(&mut self.0[..size_of::<Header>()]);
@@ -156,17 +159,26 @@ impl Shared {
 
     /// How a persistent process died: the kind on one line, then `module+0xoffset` for each frame.
     pub fn fault(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.region(FAULT_AT, self.header().results.fault_bytes, FAULT_BYTES))
+        String::from_utf8_lossy(self.region(
+            FAULT_AT,
+            self.header().results.fault_bytes,
+            FAULT_BYTES,
+        ))
     }
 
     /// What the entry point passed to `crucible_message`.
     pub fn messages(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.region(MESSAGES_AT, self.header().results.message_bytes, MESSAGE_BYTES))
+        String::from_utf8_lossy(self.region(
+            MESSAGES_AT,
+            self.header().results.message_bytes,
+            MESSAGE_BYTES,
+        ))
     }
 
     /// The distinct comparisons of a traced execution, in the order of their first use.
     pub fn comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
-        let mut log = self.region(COMPARISONS_AT, self.header().results.comparison_bytes, COMPARISON_BYTES);
+        let mut log =
+            self.region(COMPARISONS_AT, self.header().results.comparison_bytes, COMPARISON_BYTES);
         std::iter::from_fn(move || Comparison::take(&mut log))
     }
 }

@@ -117,7 +117,13 @@ impl Plan {
                 mount::mount_remount(&*bind.target, flags, c"")?;
             }
         }
-        mount::mount(c"proc", c"proc", c"proc", plain | MountFlags::NOEXEC | MountFlags::RDONLY, None)?;
+        mount::mount(
+            c"proc",
+            c"proc",
+            c"proc",
+            plain | MountFlags::NOEXEC | MountFlags::RDONLY,
+            None,
+        )?;
         process::pivot_root(c".", c".")?;
         mount::unmount(c".", UnmountFlags::DETACH)?;
         Ok(mount::mount_remount(c"/", plain | MountFlags::BIND | MountFlags::RDONLY, c"")?)

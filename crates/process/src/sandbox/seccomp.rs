@@ -11,10 +11,15 @@ pub struct Filter(BpfProgram);
 pub fn filter(also_denied: &[i64]) -> io::Result<Filter> {
     let rules = NETWORK.iter().chain(also_denied).map(|&call| (call, Vec::new())).collect();
     let machine = std::env::consts::ARCH.try_into().map_err(io::Error::other)?;
-    SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(libc::EPERM as u32), machine)
-        .and_then(BpfProgram::try_from)
-        .map(Filter)
-        .map_err(io::Error::other)
+    SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(libc::EPERM as u32),
+        machine,
+    )
+    .and_then(BpfProgram::try_from)
+    .map(Filter)
+    .map_err(io::Error::other)
 }
 
 impl Filter {

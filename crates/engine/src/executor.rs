@@ -1,0 +1,171 @@
+//! LibAFL's executor over the fork server.
+
+use crate::{
+    feedback::Run,
+    pool::{Pool, ceiling},
+};
+use crucible_evidence::Ending;
+use crucible_harness::Purpose;
+use crucible_process::forkserver::{ForkServer, Outcome, Request, Shared};
+use foldhash::HashSet;
+use libafl::{
+    Error,
+    executors::{Executor, ExitKind, HasObservers},
+    inputs::BytesInput,
+    state::HasExecutions,
+};
+use libafl_bolts::tuples::RefIndexable;
+use std::{
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
+};
+
+/// An input gets this many times the usual cost before it is set aside as slow.
+const SLOW_FACTOR: u32 = 30;
+const LEAST_TIME: Duration = Duration::from_millis(25);
+const QUICK_ALLOCATION: u64 = 64 << 20;
+/// The share of a campaign that may go into running slow inputs under the harness's real limits:
+/// for those that stop in a new place, and for the rest.
+const PATIENCE: [f64; 2] = [0.25, 0.03];
+
+pub type Observers = (Run, ());
+
+pub struct TargetExecutor<'a> {
+    pool: &'a Pool<'a>,
+    server: ForkServer,
+    observers: Observers,
+    /// Whether the next executions record their comparisons.
+    pub tracing: bool,
+    /// Whether they skip the quick limits, as seeds do.
+    pub patient: bool,
+    usual_cost: Duration,
+    spent_on_slow: Duration,
+    slow_places: HashSet<String>,
+}
+
+impl<'a> TargetExecutor<'a> {
+    pub fn new(pool: &'a Pool<'a>) -> Result<Self, Error> {
+        Ok(Self {
+            pool,
+            server: start(pool)?,
+            observers: Default::default(),
+            tracing: false,
+            patient: false,
+            usual_cost: Duration::ZERO,
+            spent_on_slow: Duration::ZERO,
+            slow_places: HashSet::default(),
+        })
+    }
+
+    pub fn last_run(&self) -> &Run {
+        &self.observers.0
+    }
+
+    pub fn results(&self) -> &Shared {
+        self.server.results()
+    }
+
+    fn run(&mut self, input: &[u8], request: &Request) -> Result<(Outcome, Duration), Error> {
+        if self.server.is_lost() {
+            self.server = start(self.pool)?;
+        }
+        let started = Instant::now();
+        let outcome = self.server.run(input, request).map_err(|cause| self.pool.fail(cause))?;
+        Ok((outcome, started.elapsed()))
+    }
+
+    /// Most inputs that pass the quick limits would end within the real ones, and teach nothing.
+    /// `None` means that this one was set aside, and so is neither a crash nor known to be clean.
+    fn run_within_budget(&mut self, input: &[u8]) -> Result<Option<(Outcome, Duration)>, Error> {
+        let full =
+            Request { trace: self.tracing, ..self.pool.plan.target.request(Purpose::Campaign) };
+        if self.patient {
+            return self.run(input, &full).map(Some);
+        }
+        let time = (self.usual_cost * SLOW_FACTOR).max(LEAST_TIME).min(full.time);
+        let quick =
+            self.run(input, &Request { time, allocation_bytes: QUICK_ALLOCATION, ..full })?;
+        if quick.0.limit.is_none() {
+            return Ok(Some(quick));
+        }
+        let place = self.pool.bank.key(&self.results().fault());
+        let share = PATIENCE[usize::from(self.slow_places.contains(&place))];
+        if self.spent_on_slow > self.pool.started.elapsed().mul_f64(share) {
+            return Ok(None);
+        }
+        self.slow_places.insert(place);
+        // In a new process, so that memory which earlier inputs leaked is not blamed on this one.
+        let patient = self.run(input, &full)?;
+        self.spent_on_slow += patient.1;
+        Ok(Some(patient))
+    }
+
+    fn observe(&mut self, outcome: Outcome, cost: Duration) -> ExitKind {
+        let (run, results) = (&mut self.observers.0, self.server.results());
+        run.cost = cost;
+        run.stages = results.stages();
+        if outcome.ending != Ending::Returned {
+            let fault = results.fault();
+            run.fault =
+                Some(if fault.is_empty() { format!("{:?}", outcome.ending) } else { fault.into() });
+            return if outcome.limit.is_some() { ExitKind::Timeout } else { ExitKind::Crash };
+        }
+        run.returned = true;
+        run.edges.extend(results.edges());
+        let ceilings = self.server.ceilings();
+        for edge in &run.edges {
+            if let Some(known) = ceilings.get_mut(edge.index()) {
+                *known = ceiling(edge.hits()).max(*known);
+            }
+        }
+        if self.patient || !run.edges.is_empty() {
+            self.usual_cost =
+                if self.usual_cost.is_zero() { cost } else { (self.usual_cost * 31 + cost) / 32 };
+        }
+        ExitKind::Ok
+    }
+}
+
+fn start(pool: &Pool<'_>) -> Result<ForkServer, Error> {
+    pool.plan.target.serve(Purpose::Campaign).map_err(|cause| pool.fail(cause))
+}
+
+impl<EM, S: HasExecutions, Z> Executor<EM, BytesInput, S, Z> for TargetExecutor<'_> {
+    fn run_target(
+        &mut self,
+        _: &mut Z,
+        state: &mut S,
+        _: &mut EM,
+        input: &BytesInput,
+    ) -> Result<ExitKind, Error> {
+        if self.pool.is_over() {
+            return Err(Error::shutting_down());
+        }
+        let input: &[u8] = input.as_ref();
+        self.observers.0.clear();
+        let exit = match self.run_within_budget(input)? {
+            Some((outcome, cost)) if outcome.ending != Ending::Stopped => {
+                self.observe(outcome, cost)
+            }
+            _ => ExitKind::Ok,
+        };
+        *state.executions_mut() += 1;
+        self.pool.executions.fetch_add(1, Relaxed);
+        if let Some(tap) = self.pool.plan.tap {
+            tap(input, self.last_run().returned);
+        }
+        Ok(exit)
+    }
+}
+
+impl HasObservers for TargetExecutor<'_> {
+    type Observers = Observers;
+
+    fn observers(&self) -> RefIndexable<&Observers, Observers> {
+        RefIndexable::from(&self.observers)
+    }
+
+    fn observers_mut(&mut self) -> RefIndexable<&mut Observers, Observers> {
+        RefIndexable::from(&mut self.observers)
+    }
+}

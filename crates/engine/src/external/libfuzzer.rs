@@ -1,0 +1,61 @@
+use super::{External, workplace};
+use crate::{CORPUS, EngineError, Plan};
+use crucible_evidence::{campaign::Progress, store};
+use crucible_harness::Purpose;
+use crucible_process::Launch;
+use regex::Regex;
+use std::{path::PathBuf, sync::LazyLock};
+
+static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^#(\d+): cov: (\d+) ft: \d+ corp: (\d+)").expect("a valid pattern")
+});
+
+pub struct LibFuzzer {
+    pub binary: PathBuf,
+    pub dictionary: Option<PathBuf>,
+}
+
+impl External for LibFuzzer {
+    fn name(&self) -> &'static str {
+        "libFuzzer"
+    }
+
+    fn launches(&self, plan: &Plan<'_>) -> Result<Vec<Launch>, EngineError> {
+        let (artifacts, corpus) = (workplace(plan, "libfuzzer")?, plan.folder.join(CORPUS));
+        let launch = (plan.target.launch(&self.binary)?.writable(&artifacts).writable(&corpus))
+            .readable(&self.dictionary)
+            .envs(plan.target.environment(Purpose::Campaign, ""))
+            .args(plan.target.libfuzzer_limits())
+            .args(["-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1", "-detect_leaks=0"])
+            // A custom mutator changes this default, which would make comparisons unequal.
+            .args(["-len_control=100"])
+            .args([
+                format!("-fork={}", plan.jobs),
+                format!("-seed={}", (plan.seed as u32).max(1)),
+                format!("-max_len={}", plan.max_len),
+                // A job's finds reach the corpus only when it ends, so the last one must end in time.
+                format!("-max_total_time={}", plan.time.as_secs().max(1)),
+                format!("-artifact_prefix={}/", artifacts.display()),
+            ])
+            .args(self.dictionary.iter().map(|file| format!("-dict={}", file.display())))
+            .args([corpus]);
+        Ok(vec![launch])
+    }
+
+    fn collect(
+        &mut self,
+        plan: &Plan<'_>,
+        output: &str,
+        totals: &mut Progress,
+    ) -> Result<Vec<PathBuf>, EngineError> {
+        if let Some(status) = STATUS.captures_iter(output).last() {
+            [totals.executions, totals.edges, totals.corpus] =
+                status.extract().1.map(|number| number.parse().unwrap_or(0));
+        }
+        let mut files = store::files_below(&workplace(plan, "libfuzzer")?)?;
+        files.retain(|file| {
+            file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"slow-unit"))
+        });
+        Ok(files)
+    }
+}

@@ -1,0 +1,98 @@
+//! A campaign run by libFuzzer or AFL++, with or without Crucible's mutator, in the same sandbox
+//! and with the same folders.
+
+mod afl;
+mod libfuzzer;
+
+pub use afl::Afl;
+pub use libfuzzer::LibFuzzer;
+
+use crate::{CRASHES, EngineError, Monitor, Plan, bank::admit, campaign::REPORT_INTERVAL};
+use crucible_evidence::{campaign::Progress, store};
+use crucible_process::{Launch, ProcessError};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+const KEPT_OUTPUT: usize = 16 << 10;
+
+pub trait External {
+    fn name(&self) -> &'static str;
+
+    /// The processes to start. `plan.folder` is absolute.
+    fn launches(&self, plan: &Plan<'_>) -> Result<Vec<Launch>, EngineError>;
+
+    /// Brings new finds into `corpus/`, updates the totals, and lists crash files to be moved.
+    fn collect(
+        &mut self,
+        plan: &Plan<'_>,
+        output: &str,
+        totals: &mut Progress,
+    ) -> Result<Vec<PathBuf>, EngineError>;
+}
+
+/// The folder in which an engine keeps its own files.
+fn workplace(plan: &Plan<'_>, name: &str) -> Result<PathBuf, store::StoreError> {
+    let folder = plan.folder.join(name);
+    std::fs::create_dir_all(&folder).map_err(store::StoreError::writing(&folder))?;
+    Ok(folder)
+}
+
+pub fn run(
+    engine: &mut dyn External,
+    plan: Plan<'_>,
+    monitor: Monitor<'_>,
+) -> Result<(), EngineError> {
+    let folder = plan.folder.canonicalize().map_err(store::StoreError::reading(plan.folder))?;
+    let plan = Plan { folder: &folder, ..plan };
+    let started = Instant::now();
+    let (mut processes, mut captures) = (Vec::new(), Vec::new());
+    for launch in engine.launches(&plan)? {
+        let (launch, capture) = launch.captured(KEPT_OUTPUT).map_err(ProcessError::from)?;
+        processes.push(launch.spawn()?);
+        captures.push(capture);
+    }
+    let mut totals = Progress::default();
+    loop {
+        let pause = REPORT_INTERVAL.min(plan.time.saturating_sub(started.elapsed()));
+        let ended = processes[0].wait(&mut captures, pause).map_err(ProcessError::from)?.is_some();
+        let over = started.elapsed() >= plan.time || crucible_process::interrupted();
+        totals.seconds = started.elapsed().as_secs_f64();
+        if over {
+            processes.iter_mut().for_each(|process| process.stop());
+        }
+        let output: String = captures.iter_mut().map(|capture| capture.take().0).collect();
+        for file in engine.collect(&plan, &output, &mut totals)? {
+            totals.crashes += u64::from(bank_file(&plan, &file, over || ended)?);
+        }
+        monitor(totals)?;
+        if over {
+            return Ok(());
+        }
+        if ended {
+            return Err(EngineError::External { engine: engine.name(), output });
+        }
+    }
+}
+
+/// Moves a crash file into `crashes/`, unless the engine may still be writing it.
+fn bank_file(
+    plan: &Plan<'_>,
+    file: &Path,
+    engine_stopped: bool,
+) -> Result<bool, store::StoreError> {
+    let age = file
+        .metadata()
+        .and_then(|file| file.modified())
+        .ok()
+        .and_then(|written| written.elapsed().ok());
+    if !engine_stopped && age.is_none_or(|age| age < REPORT_INTERVAL) {
+        return Ok(false);
+    }
+    let input = store::read(file)?;
+    admit(plan.folder, plan.target, &input)?;
+    store::write_input(&plan.folder.join(CRASHES), &input)?;
+    std::fs::remove_file(file).map_err(store::StoreError::writing(file))?;
+    Ok(true)
+}

@@ -1,0 +1,121 @@
+//! What an execution showed, and the two judgements of it: new coverage, and a crash to keep.
+
+use crate::{
+    executor::Observers,
+    pool::{Pool, Profile},
+};
+use crucible_evidence::Sha256;
+use crucible_process::forkserver::Edge;
+use libafl::{
+    Error, HasMetadata,
+    corpus::Testcase,
+    executors::ExitKind,
+    feedbacks::{Feedback, StateInitializer},
+    inputs::BytesInput,
+    observers::Observer,
+};
+use libafl_bolts::Named;
+use serde::{Deserialize, Serialize};
+use std::{borrow::Cow, time::Duration};
+
+macro_rules! named {
+    ($type:ty, $name:literal) => {
+        impl Named for $type {
+            fn name(&self) -> &Cow<'static, str> {
+                &Cow::Borrowed($name)
+            }
+        }
+    };
+}
+
+/// The last execution.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    pub returned: bool,
+    /// Empty unless the run may be new.
+    #[serde(skip)]
+    pub edges: Vec<Edge>,
+    pub cost: Duration,
+    pub stages: Option<u32>,
+    pub fault: Option<String>,
+}
+
+impl Run {
+    pub fn clear(&mut self) {
+        self.edges.clear();
+        *self = Self { edges: std::mem::take(&mut self.edges), ..Self::default() };
+    }
+}
+
+named!(Run, "run");
+impl<I, S> Observer<I, S> for Run {}
+
+pub struct NewCoverage<'a> {
+    pub pool: &'a Pool<'a>,
+    pub worker: usize,
+    /// The inputs now being run come from the corpus folder, and need not be written again.
+    pub loading: bool,
+    pub found: Option<Profile>,
+}
+
+named!(NewCoverage<'_>, "new coverage");
+impl<S> StateInitializer<S> for NewCoverage<'_> {}
+
+impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
+    fn is_interesting(
+        &mut self,
+        _: &mut S,
+        _: &mut EM,
+        input: &BytesInput,
+        (run, ()): &Observers,
+        _: &ExitKind,
+    ) -> Result<bool, Error> {
+        if run.edges.is_empty() {
+            return Ok(false);
+        }
+        let profile = Profile {
+            cost: run.cost,
+            stages: run.stages,
+            finder: self.worker,
+            ..Profile::default()
+        };
+        let offered = self.pool.offer(input.as_ref(), &run.edges, profile, self.loading);
+        self.found = offered.map_err(|cause| self.pool.fail(cause))?;
+        Ok(self.found.is_some())
+    }
+
+    fn append_metadata(
+        &mut self,
+        _: &mut S,
+        _: &mut EM,
+        _: &Observers,
+        testcase: &mut Testcase<BytesInput>,
+    ) -> Result<(), Error> {
+        testcase.add_metadata(self.found.clone().unwrap_or_default());
+        Ok(())
+    }
+}
+
+pub struct NewCrash<'a> {
+    pub pool: &'a Pool<'a>,
+    pub kept: Option<Sha256>,
+}
+
+named!(NewCrash<'_>, "new crash");
+impl<S> StateInitializer<S> for NewCrash<'_> {}
+
+impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCrash<'_> {
+    fn is_interesting(
+        &mut self,
+        _: &mut S,
+        _: &mut EM,
+        input: &BytesInput,
+        (run, ()): &Observers,
+        _: &ExitKind,
+    ) -> Result<bool, Error> {
+        let Some(fault) = &run.fault else { return Ok(false) };
+        self.kept =
+            self.pool.bank.record(fault, input.as_ref()).map_err(|cause| self.pool.fail(cause))?;
+        Ok(self.kept.is_some())
+    }
+}

@@ -1,0 +1,61 @@
+//! One campaign on LibAFL: scheduling, feedback, repair and telemetry. LibAFL's types stay in here.
+
+mod bank;
+mod campaign;
+mod executor;
+pub mod external;
+mod feedback;
+mod lottery;
+mod pool;
+mod scheduler;
+mod stages;
+mod telemetry;
+mod worker;
+
+pub use bank::{CrashKey, CrashKeys};
+pub use campaign::run;
+pub use telemetry::{StrategyCounts, Telemetry};
+
+use crucible_evidence::{campaign::Progress, store::StoreError};
+use crucible_formats::Format;
+use crucible_harness::{HarnessError, Target};
+use crucible_process::ProcessError;
+use std::{path::Path, time::Duration};
+
+pub const CORPUS: &str = "corpus";
+pub const CRASHES: &str = "crashes";
+
+/// Shown each input of a campaign, and whether the target survived it.
+pub type Tap<'a> = &'a (dyn Fn(&[u8], bool) + Sync);
+
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub target: &'a Target,
+    pub format: Option<&'static dyn Format>,
+    /// Its `corpus/` holds the inputs to start from.
+    pub folder: &'a Path,
+    pub time: Duration,
+    pub jobs: usize,
+    pub seed: u64,
+    pub max_len: usize,
+    pub tap: Option<Tap<'a>>,
+}
+
+/// Told the totals of this run about once a second, and at its end. An error ends the campaign.
+pub type Monitor<'a> = &'a mut dyn FnMut(Progress) -> Result<(), StoreError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Harness(#[from] HarnessError),
+    #[error(transparent)]
+    Process(#[from] ProcessError),
+    #[error("the fuzzing loop failed: {0}")]
+    Loop(#[from] libafl::Error),
+    #[error("no seed ran to its end with any coverage, so there is nothing to mutate")]
+    NoCorpus,
+    #[error("{engine} stopped early:\n{output}")]
+    External { engine: &'static str, output: String },
+}

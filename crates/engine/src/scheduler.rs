@@ -1,0 +1,82 @@
+//! Which input to work on next: those that reach rare code, until they have had their turn.
+
+use crate::{
+    lottery::Lottery,
+    pool::{Pool, Profile},
+    worker::State,
+};
+use crucible_formats::Rng;
+use libafl::{
+    Error, HasMetadata,
+    corpus::{Corpus, CorpusId},
+    inputs::BytesInput,
+    schedulers::Scheduler,
+    state::HasCorpus,
+};
+
+/// Weights are worked out again after this many picks.
+const PICKS_PER_LOTTERY: usize = 16;
+
+struct Standing {
+    rare_edges: Vec<u32>,
+    picks: u32,
+    /// An input that only made a loop longer.
+    minor: bool,
+}
+
+pub struct RarityScheduler<'a> {
+    pool: &'a Pool<'a>,
+    rng: Rng,
+    /// By corpus id; nothing is ever removed.
+    standings: Vec<Standing>,
+    lottery: Lottery,
+    picks_left: usize,
+}
+
+impl<'a> RarityScheduler<'a> {
+    pub fn new(pool: &'a Pool<'a>, rng: Rng) -> Self {
+        Self { pool, rng, standings: Vec::new(), lottery: Lottery::default(), picks_left: 0 }
+    }
+
+    fn reweigh(&mut self) {
+        let rarities =
+            self.pool.rarities(self.standings.iter_mut().map(|standing| &mut standing.rare_edges));
+        let weight = |(standing, rarity): (&Standing, f64)| {
+            let worth = (rarity + 0.05) * if standing.minor { 0.25 } else { 1.0 };
+            worth / f64::from(standing.picks + 1)
+        };
+        self.lottery = self.standings.iter().zip(rarities).map(weight).collect();
+        self.picks_left = PICKS_PER_LOTTERY.min(self.standings.len());
+    }
+}
+
+impl Scheduler<BytesInput, State> for RarityScheduler<'_> {
+    fn on_add(&mut self, state: &mut State, id: CorpusId) -> Result<(), Error> {
+        let mut testcase = state.corpus().get(id)?.borrow_mut();
+        let profile = testcase.metadata_mut::<Profile>()?;
+        let rare_edges = std::mem::take(&mut profile.rare_edges);
+        self.standings.push(Standing { rare_edges, picks: 0, minor: profile.new_edges == 0 });
+        Ok(())
+    }
+
+    fn next(&mut self, state: &mut State) -> Result<CorpusId, Error> {
+        if self.picks_left == 0 {
+            self.reweigh();
+        }
+        let index =
+            self.lottery.draw(&mut self.rng).ok_or_else(|| Error::empty("the corpus is empty"))?;
+        self.picks_left -= 1;
+        self.standings[index].picks += 1;
+        self.set_current_scheduled(state, Some(CorpusId(index)))?;
+        Ok(CorpusId(index))
+    }
+
+    fn set_current_scheduled(
+        &mut self,
+        state: &mut State,
+        id: Option<CorpusId>,
+    ) -> Result<(), Error> {
+        *state.corpus_mut().current_mut() = id;
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! The whole environment of a target: the sanitizers' options and the harness's own variables.
+
+use crate::Settings;
+use crucible_evidence::exit_code;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Speed first: no allocation stacks, a small quarantine, no search for leaks.
+    Campaign,
+    /// Evidence first.
+    Replay,
+}
+
+const SANITIZERS: [&str; 5] = ["ASAN", "UBSAN", "LSAN", "MSAN", "TSAN"];
+
+/// `extra` is added to the options of every sanitizer.
+pub(crate) fn variables(
+    settings: &Settings,
+    purpose: Purpose,
+    extra: &str,
+) -> BTreeMap<String, String> {
+    let megabytes = settings.limits.allocation.0 >> 20;
+    // Crucible symbolizes in its own process, where the work is cached.
+    let common = format!(
+        "symbolize=0:color=never:exitcode={}:handle_abort=1:handle_sigill=1:handle_sigtrap=1:\
+         allocator_may_return_null=0:max_allocation_size_mb={megabytes}",
+        exit_code::SANITIZER
+    );
+    let own = |sanitizer| match (sanitizer, purpose) {
+        ("ASAN", Purpose::Campaign) => ":detect_leaks=0:malloc_context_size=0:quarantine_size_mb=8",
+        ("UBSAN", _) => ":halt_on_error=1:print_stacktrace=1:report_error_type=1",
+        ("TSAN", _) => ":halt_on_error=1",
+        _ => "",
+    };
+    let mut variables = settings.environment.clone();
+    for sanitizer in SANITIZERS {
+        let options = variables.entry(format!("{sanitizer}_OPTIONS")).or_default();
+        // Later options win, so the harness can change any that Crucible does not rely on.
+        *options = [&format!("{common}{}", own(sanitizer)), options.as_str(), extra]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(":");
+    }
+    // Otherwise any target that holds ggml starts a debugger on each failed assertion.
+    variables.entry("GGML_NO_BACKTRACE".into()).or_insert("1".into());
+    variables
+}

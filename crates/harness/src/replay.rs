@@ -1,0 +1,168 @@
+//! One input in one fresh process, with its text and its process facts.
+
+use crate::{HarnessError, Kind, Purpose, Target};
+use crucible_evidence::{
+    Admission, Ending, Limit, Observed, ProcessFacts, Sha256, TextEvidence, exit_code, observe,
+    store::{self, StoreError},
+};
+use crucible_process::forkserver::{ForkServer, Request};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, fs::File, io::Read, path::Path, time::Duration};
+
+/// libFuzzer looks at the clock only now and then, and first has to start.
+const LIBFUZZER_GRACE: Duration = Duration::from_secs(20);
+const REPORT_LIMIT: u64 = 1 << 20;
+const REPORT_NAME: &str = ".sanitizer-report";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Execution {
+    pub text: TextEvidence,
+    pub facts: ProcessFacts,
+}
+
+/// An execution before it is bound to hashes.
+struct Raw {
+    text: TextEvidence,
+    reached_input: bool,
+    ending: Ending,
+    limit: Option<Limit>,
+    accepted: Option<bool>,
+    environment: BTreeMap<String, String>,
+}
+
+/// Crucible's own harnesses start once, and fork a fresh process for each input.
+pub struct Replayer<'a> {
+    target: &'a Target,
+    server: Option<ForkServer>,
+}
+
+impl<'a> Replayer<'a> {
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, server: None }
+    }
+
+    pub fn target(&self) -> &'a Target {
+        self.target
+    }
+
+    /// Runs an input that `admitted_by` handed in, and says what the execution shows.
+    pub fn examine(
+        &mut self,
+        input: &[u8],
+        admitted_by: &str,
+    ) -> Result<(Admission, Execution, Observed), HarnessError> {
+        let execution = self.run(input)?;
+        let admission = Admission::new(execution.facts.input, self.target.digest, admitted_by);
+        let observed = observe(
+            Some(&admission),
+            &execution.text,
+            Some(&execution.facts),
+            self.target.manifest.as_ref(),
+        );
+        Ok((admission, execution, observed))
+    }
+
+    pub fn run(&mut self, input: &[u8]) -> Result<Execution, HarnessError> {
+        self.run_request(input, &self.target.request(Purpose::Replay))
+    }
+
+    pub(crate) fn run_request(
+        &mut self,
+        input: &[u8],
+        request: &Request,
+    ) -> Result<Execution, HarnessError> {
+        let Raw { mut text, reached_input, ending, limit, accepted, environment } =
+            match self.target.kind {
+                Kind::Crucible => self.fork(input, request)?,
+                Kind::LibFuzzer => self.start_libfuzzer(input)?,
+            };
+        text.report = self.target.symbolizer.symbolize(&text.report);
+        let facts = ProcessFacts {
+            binary: self.target.digest,
+            input: Sha256::of(input),
+            text: text.digest(),
+            reached_input,
+            ending,
+            limit,
+            accepted,
+            isolation: self.target.sandbox.isolation(),
+            environment,
+        };
+        Ok(Execution { text, facts })
+    }
+
+    fn fork(&mut self, input: &[u8], request: &Request) -> Result<Raw, HarnessError> {
+        let server = match self.server.take().filter(|server| !server.is_lost()) {
+            Some(server) => server,
+            None => self.target.serve(Purpose::Replay)?,
+        };
+        let server = self.server.insert(server);
+        let outcome = server.run(input, request)?;
+        Ok(Raw {
+            text: server.take_text(),
+            reached_input: server.results().reached_input(),
+            ending: outcome.ending,
+            limit: outcome.limit,
+            accepted: server.results().stages().map(|stages| stages > 0),
+            environment: self.target.environment(Purpose::Replay, ""),
+        })
+    }
+
+    fn start_libfuzzer(&self, input: &[u8]) -> Result<Raw, HarnessError> {
+        let target = self.target;
+        let launch = target.launch(&target.binary)?;
+        let scratch = launch.scratch();
+        let input_path = scratch.join("input");
+        store::write(&input_path, input)?;
+        let environment = target.environment(
+            Purpose::Replay,
+            &format!("log_path='{}'", scratch.join(REPORT_NAME).display()),
+        );
+        let limits = target.settings.limits;
+        let finished = launch
+            .envs(&environment)
+            .args(target.libfuzzer_limits())
+            .args([&input_path])
+            .run(limits.time * 2 + LIBFUZZER_GRACE, limits.output.0 as usize)?;
+
+        let said =
+            |verb: &str| finished.output.contains(&format!("{verb} {}", input_path.display()));
+        let (report, report_cut) = read_reports(&scratch)?;
+        Ok(Raw {
+            reached_input: said("Running:"),
+            ending: match finished.ending {
+                Ending::Exited(0) if said("Executed") => Ending::Returned,
+                other => other,
+            },
+            limit: match finished.ending {
+                Ending::Exited(exit_code::LIBFUZZER_TIMEOUT) => Some(Limit::Time),
+                Ending::Exited(exit_code::LIBFUZZER_MEMORY) => Some(Limit::Memory),
+                _ => finished.timed_out.then_some(Limit::Time),
+            },
+            accepted: None,
+            environment,
+            text: TextEvidence {
+                report,
+                report_cut,
+                output: finished.output,
+                output_cut: finished.output_cut,
+            },
+        })
+    }
+}
+
+/// Each process that reports adds its id to the file's name.
+fn read_reports(scratch: &Path) -> Result<(String, bool), StoreError> {
+    let mut bytes = Vec::new();
+    for entry in scratch.read_dir().map_err(StoreError::reading(scratch))?.flatten() {
+        // Not through a link, which the target could point outside its sandbox.
+        let is_plain = entry.file_type().is_ok_and(|kind| kind.is_file());
+        if is_plain && entry.file_name().to_string_lossy().starts_with(REPORT_NAME) {
+            let room = (REPORT_LIMIT + 1).saturating_sub(bytes.len() as u64);
+            let read =
+                File::open(entry.path()).and_then(|file| file.take(room).read_to_end(&mut bytes));
+            read.map_err(StoreError::reading(&entry.path()))?;
+        }
+    }
+    Ok((String::from_utf8_lossy(&bytes).into_owned(), bytes.len() as u64 > REPORT_LIMIT))
+}
