@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use crate::shared::integers::low_bytes;
+
 /// Two operands: one that may have come from the input, and the one that it was held against.
 /// Where the direction is unknown, try [`Comparison::flipped`] too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +25,6 @@ impl Comparison<'_> {
             Self::Bytes { observed, wanted } => Self::Bytes { observed: wanted, wanted: observed },
         }
     }
-}
-
-/// The part of `value` that a comparison of `width` bytes sees.
-pub(crate) fn low_bytes(value: u64, width: u8) -> u64 {
-    value & 1u64.checked_shl(u32::from(width) * 8).map_or(u64::MAX, |limit| limit - 1)
 }
 
 /// The values that a document's fields hold, for filtering many comparisons quickly.

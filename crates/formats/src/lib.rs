@@ -11,8 +11,10 @@ mod comparison;
 mod dictionary;
 mod fields;
 mod format;
+mod gguf;
 mod mutation;
 mod registry;
+mod shared;
 mod shrink;
 
 pub use comparison::{Comparison, Operands};

@@ -2,7 +2,7 @@
 
 use crate::Format;
 
-static FORMATS: &[&dyn Format] = &[];
+static FORMATS: &[&dyn Format] = &[&crate::gguf::Gguf];
 
 /// Every format, in the order in which detection tries them.
 pub fn all() -> &'static [&'static dyn Format] {

@@ -1,8 +1,9 @@
 //! Greedy minimizing: structure first, then bytes.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use crate::Format;
+use crate::shared::splice::{halvings, replaced};
 
 /// The result of [`shrink`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +80,7 @@ fn cut_bytes<Stop>(best: &mut Vec<u8>, still_fails: Check<'_, Stop>) -> ControlF
         let mut end = best.len();
         while end > 0 {
             let start = end.saturating_sub(run);
-            let candidate = without(best, start..end);
+            let candidate = replaced(best, start..end, &[]);
             if still_fails(&candidate)? {
                 *best = candidate;
             }
@@ -87,14 +88,4 @@ fn cut_bytes<Stop>(best: &mut Vec<u8>, still_fails: Check<'_, Stop>) -> ControlF
         }
     }
     ControlFlow::Continue(best.len() < len)
-}
-
-/// `len`, half of it rounded up, and so on down to 1.
-pub(crate) fn halvings(len: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors((len > 0).then_some(len), |&run| (run > 1).then(|| run.div_ceil(2)))
-}
-
-/// A copy of `bytes` that lacks `range`.
-pub(crate) fn without(bytes: &[u8], range: Range<usize>) -> Vec<u8> {
-    [&bytes[..range.start], &bytes[range.end..]].concat()
 }
