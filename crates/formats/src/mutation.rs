@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use crate::shared::pick;
 use crate::{Dictionary, Document, Format, Rng};
 
 /// A named way to change a file.
@@ -88,16 +89,20 @@ impl FromIterator<usize> for Stack {
 pub struct Chooser {
     /// Each strategy's index, as many times as its weight.
     tickets: Vec<usize>,
+    depths: &'static [usize],
 }
 
 impl Chooser {
     const ATTEMPTS: usize = 16;
     /// Short stacks come up more often: each further edit is another chance of being rejected.
-    const DEPTHS: [usize; 8] = [1, 1, 1, 2, 2, 2, 3, 4];
+    const SHALLOW: &[usize] = &[1, 1, 1, 2, 2, 2, 3, 4];
+    /// Edits that keep a file valid can be stacked higher, and then fewer mutants repeat.
+    const DEEP: &[usize] = &[1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4];
 
     /// Chooses among all of a format's strategies, or only those that keep a file valid.
     pub fn new(format: &dyn Format, keep_valid: bool) -> Self {
-        Self::among(format, |strategy| strategy.keeps_valid || !keep_valid)
+        let depths = if keep_valid { Self::DEEP } else { Self::SHALLOW };
+        Self { depths, ..Self::among(format, |strategy| strategy.keeps_valid || !keep_valid) }
     }
 
     /// Chooses among the strategies that `allowed` accepts.
@@ -106,12 +111,12 @@ impl Chooser {
             .filter(|(_, strategy)| allowed(strategy))
             .flat_map(|(index, strategy)| std::iter::repeat_n(index, strategy.weight as usize))
             .collect();
-        Self { tickets }
+        Self { tickets, depths: Self::SHALLOW }
     }
 
     /// One random stack.
     pub fn choose(&self, rng: &mut Rng) -> Stack {
-        let depth = Self::DEPTHS[rng.usize(..Self::DEPTHS.len())];
+        let depth = pick(rng, self.depths);
         (0..depth).filter_map(|_| rng.choice(&self.tickets).copied()).collect()
     }
 

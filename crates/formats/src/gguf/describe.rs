@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use serde_json::{Value as Json, json};
 
+use super::array::Array;
 use super::tree::Tree;
 use super::value::{Kind, Number, Value};
 use super::write::offsets;
 use crate::Field;
 use crate::shared::claim::Claim;
 use crate::shared::text::{fingerprint, printable};
+use crate::shared::wire::ByteOrder;
 
 const SHOWN_ELEMENTS: usize = 8;
 /// Arrays inside more arrays than this show no elements, which keeps a summary short.
@@ -112,7 +114,9 @@ fn value_text(value: &Value<'_>, depth: usize) -> String {
             let first = array.iter().take(shown_elements(depth));
             let mut parts: Vec<_> = first.map(|element| value_text(&element, depth + 1)).collect();
             if parts.len() < array.len {
-                parts.push(format!("… {}", fingerprint(&array.body)));
+                // Equal arrays get equal fingerprints in either byte order.
+                let encoded = Array::new(ByteOrder::Little, array.element, array.iter());
+                parts.push(format!("… {}", fingerprint(&encoded.body)));
             }
             format!("[{}]", parts.join(", "))
         }

@@ -58,7 +58,10 @@ pub fn dimension(edit: &mut Edit<'_>) -> Option<()> {
     let index = edit.tensor(|tensor| tensor.shape.iter().any(|&size| size > 1))?;
     let shape = edit.tree.tensors[index].shape;
     let old = edit.draw(|edit| Some(pick(edit.rng, &shape)).filter(|&size| size > 1))?;
-    let new = Some(new_size(edit, old)).filter(|&new| new != old)?;
+    // The embedding is divided among the heads, and each head into pairs.
+    let Geometry { embedding, heads, .. } = Geometry::of(&edit.tree);
+    let unit = if old == embedding { heads.saturating_mul(2).max(1) } else { 1 };
+    let new = new_size(edit, old).checked_next_multiple_of(unit).filter(|&new| new != old)?;
     edit.tree.resize_dimension(old, new, edit.max_len)
 }
 

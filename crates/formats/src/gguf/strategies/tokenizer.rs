@@ -125,7 +125,7 @@ pub fn merge(edit: &mut Edit<'_>) -> Option<()> {
 /// The map is the size of a trie, the trie's 32-bit nodes, and NUL-terminated replacements.
 pub fn charsmap(edit: &mut Edit<'_>) -> Option<()> {
     // A lookup combines a node's base with an input byte, so only a longer trie survives one.
-    let nodes = pick(edit.rng, &[1, 4, 16, 256]);
+    let nodes = pick(edit.rng, &[4, 64, 256, 256]);
     let (order, mut map) = (edit.tree.order, Vec::new());
     let stated =
         if one_in(edit.rng, 8) { integers::wrong(edit.rng, nodes * 4, 4) } else { nodes * 4 };
