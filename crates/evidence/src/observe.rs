@@ -143,7 +143,7 @@ fn signalled(reading: &Reading, signal: i32, report: Option<Claim>) -> Judgement
     match (fault_signal(signal), report) {
         (Some(_), Some(report)) => reported(report),
         (Some(class), None) => {
-            let words = reading.last_words().filter(|_| signal == SIGABRT);
+            let words = reading.words_before_abort().filter(|_| signal == SIGABRT);
             unreported(&format!("signal {signal}"), class, words)
         }
         (None, report) if STOP_SIGNALS.contains(&signal) => {
@@ -187,7 +187,8 @@ fn caught_by_libfuzzer(reading: &Reading, has_report: bool) -> Option<Judgement>
     reading.libfuzzer_verdict().filter(|verdict| verdict.class == Class::DeadlySignal)?;
     if stack.is_empty() {
         let cause = "a signal that libFuzzer caught";
-        return (!has_report).then(|| unreported(cause, Class::DeadlySignal, reading.last_words()));
+        return (!has_report)
+            .then(|| unreported(cause, Class::DeadlySignal, reading.words_before_abort()));
     }
     let claim = reading.explain_abort(Claim::with_stack(Class::DeadlySignal, stack));
     Some(match claim.class {

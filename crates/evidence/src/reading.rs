@@ -37,10 +37,17 @@ impl<'a> Reading<'a> {
     }
 
     /// The last assertion, exception, panic or traceback in the output.
-    pub fn last_words(&self) -> Option<Claim> {
+    fn last_words(&self) -> Option<Claim> {
         log::claims(LAST_WORDS, &self.output)
             .map(|(_, claim)| claim)
             .find(|claim| claim.form != Form::Generic)
+    }
+
+    /// [`Self::last_words`] of a process that aborted, whose final line counts in any form.
+    pub fn words_before_abort(&self) -> Option<Claim> {
+        let final_line = &self.output[self.output.len().saturating_sub(1)..];
+        let said = log::claims(LAST_WORDS, final_line).next().map(|(_, claim)| claim);
+        said.or_else(|| self.last_words())
     }
 
     /// The best that the text says, when nothing is known about who wrote it.
