@@ -91,6 +91,10 @@ impl Frame {
         self.role() == Role::Target
     }
 
+    pub(crate) fn is_abort(&self) -> bool {
+        matches!(self.name(), "abort" | "__GI_abort")
+    }
+
     /// Projects that bundle ggml rename it, as in `lm_ggml_abort`.
     pub(crate) fn is_ggml_abort(&self) -> bool {
         self.name() == "ggml_abort" || self.name().ends_with("_ggml_abort")

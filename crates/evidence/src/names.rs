@@ -51,9 +51,8 @@ pub fn normalize(name: &str) -> String {
                 plain.truncate(plain.len() - 2);
             }
             rest = split_group(rest).1;
-            if next == '(' {
-                rest = without_qualifiers(rest);
-            }
+        } else if let Some(after) = after_qualifier(rest) {
+            rest = after;
         } else {
             rest = &rest[next.len_utf8()..];
             if next != ' ' {
@@ -71,11 +70,10 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn without_qualifiers(mut text: &str) -> &str {
-    for qualifier in [" const", " volatile", " &&", " &"] {
-        text = text.strip_prefix(qualifier).unwrap_or(text);
-    }
-    text
+fn after_qualifier(text: &str) -> Option<&str> {
+    let after =
+        [" const", " volatile", " &&", " &"].iter().find_map(|word| text.strip_prefix(word));
+    after.filter(|after| !after.starts_with(is_word))
 }
 
 /// Splits off a leading `operator…`, whose brackets and spaces are part of the name.
@@ -140,6 +138,8 @@ mod tests {
             ("_ZN5modelL6divideEi.constprop.0", "model::divide"),
             ("_ZN5model6TensorIiE9null_readEi", "model::Tensor::null_read"),
             ("_ZN1m4load17h0123456789abcdefE", "m::load"),
+            ("Reader::check const", "Reader::check"),
+            ("int const& construct<int>()", "construct"),
             ("f", "f"),
         ] {
             assert_eq!(normalize(&demangle(written)), plain, "{written}");

@@ -1,7 +1,7 @@
 //! The one function that decides what an execution shows.
 
 use crate::{
-    Admission, Class, Ending, Fault, Limit, Manifest,
+    Admission, Class, Ending, Fault, Frame, Limit, Manifest,
     Observation::{self, *},
     Observed, ProcessFacts, Sha256, TextEvidence, exit_code,
     log::{Claim, Form, without_colour},
@@ -101,16 +101,22 @@ fn at_limit(reading: &Reading, limit: Limit, report: Option<Claim>) -> Judgement
     if let Some(report) = report.filter(|_| stack.is_empty()) {
         return judge(Suspect, "the process hit a limit after it began a report", Some(report));
     }
-    let in_one_allocation =
-        stack.iter().any(|frame| frame.name() == "fuzzer::Fuzzer::HandleMalloc");
     let (class, reason) = match limit {
         Limit::Time => (Class::Timeout, "the process passed its time limit"),
-        Limit::Memory if in_one_allocation => {
+        Limit::Memory if printed_by_allocation_hook(&stack) => {
             (Class::AllocationTooLarge, "one allocation passed the memory limit")
         }
         Limit::Memory => (Class::OutOfMemory, "the process passed its memory limit"),
     };
     judge(Suspect, reason, Some(Claim::with_stack(class, stack)))
+}
+
+/// A signal handler that merely interrupted the hook has the C library's trampoline before it.
+fn printed_by_allocation_hook(stack: &[Frame]) -> bool {
+    let mut printers = stack.iter().take_while(|frame| !frame.module_name().starts_with("libc."));
+    printers.any(|frame| {
+        matches!(frame.name(), "__sanitizer_malloc_hook" | "fuzzer::Fuzzer::HandleMalloc")
+    })
 }
 
 fn survived(
@@ -143,8 +149,10 @@ fn signalled(reading: &Reading, signal: i32, report: Option<Claim>) -> Judgement
     match (fault_signal(signal), report) {
         (Some(_), Some(report)) => reported(report),
         (Some(class), None) => {
+            let cause = format!("signal {signal}");
             let words = reading.words_before_abort().filter(|_| signal == SIGABRT);
-            unreported(&format!("signal {signal}"), class, words)
+            with_bare_stack(reading, &cause, class)
+                .unwrap_or_else(|| unreported(&cause, class, words))
         }
         (None, report) if STOP_SIGNALS.contains(&signal) => {
             judge(Incomplete, format!("signal {signal} stopped the process from outside"), report)
@@ -153,6 +161,21 @@ fn signalled(reading: &Reading, signal: i32, report: Option<Claim>) -> Judgement
             judge(Ambiguous, format!("signal {signal}, not a fault, ended the process"), report)
         }
     }
+}
+
+/// A signal that a fuzzer caught. Its stack places the fault, but names only an abort.
+fn with_bare_stack(reading: &Reading, cause: &str, class: Class) -> Option<Judgement> {
+    let stack = Some(reading.bare_stack()).filter(|stack| !stack.is_empty())?;
+    let names_abort = stack.iter().any(Frame::is_abort);
+    let claim = reading.explain_abort(Claim::with_stack(class, stack));
+    Some(match names_abort {
+        true => reported(claim),
+        false => judge(
+            Suspect,
+            format!("{cause} ended the process, and no report names the fault"),
+            Some(claim),
+        ),
+    })
 }
 
 /// A death without a stack. The output may say why, but nothing can bear it out.
@@ -185,16 +208,7 @@ fn caught_by_libfuzzer(reading: &Reading, has_report: bool) -> Option<Judgement>
         return Some(judge(Ambiguous, "the target called exit", None));
     }
     reading.libfuzzer_verdict().filter(|verdict| verdict.class == Class::DeadlySignal)?;
-    if stack.is_empty() {
-        let cause = "a signal that libFuzzer caught";
-        return (!has_report)
-            .then(|| unreported(cause, Class::DeadlySignal, reading.words_before_abort()));
-    }
-    let claim = reading.explain_abort(Claim::with_stack(Class::DeadlySignal, stack));
-    Some(match claim.class {
-        Class::DeadlySignal => {
-            judge(Suspect, "libFuzzer caught a signal, and no report names the fault", Some(claim))
-        }
-        _ => reported(claim),
-    })
+    let (cause, class) = ("a signal that libFuzzer caught", Class::DeadlySignal);
+    with_bare_stack(reading, cause, class)
+        .or_else(|| (!has_report).then(|| unreported(cause, class, reading.words_before_abort())))
 }

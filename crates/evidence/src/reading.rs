@@ -64,7 +64,7 @@ impl<'a> Reading<'a> {
     pub fn explain_abort(&self, mut claim: Claim) -> Claim {
         let is_caller = |frame: &Frame| matches!(frame.role(), Role::Target | Role::Harness);
         // Nameless frames and the harness may come before `abort`, in a signal handler.
-        let abort = claim.stack.iter().position(|f| matches!(f.name(), "abort" | "__GI_abort"));
+        let abort = claim.stack.iter().position(Frame::is_abort);
         match (claim.class, abort) {
             (Class::Abort | Class::DeadlySignal, Some(at)) => drop(claim.stack.drain(..at)),
             (Class::Abort, None) => {}

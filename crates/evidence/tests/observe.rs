@@ -148,6 +148,28 @@ fn an_abort_without_a_sanitizer_is_suspect_with_its_assertion() {
 }
 
 #[test]
+fn a_bare_stack_places_a_signal() {
+    let handler = "#0 0x1 in crucible_on_signal /s/r.c:1\n";
+    for (inner, signal, observation, class) in [
+        ("", 11, Suspect, Class::Segv),
+        (
+            "#1 0x1 in abort (/lib/libc.so.6+0x1)\n#2 0x1 in ggml_abort g.c:1\n",
+            6,
+            Crash,
+            Class::Assertion,
+        ),
+    ] {
+        let stack = format!("{handler}{inner}#3 0x1 in load /s/a.c:3\n\n");
+        let observed = ended(&text(&stack, ""), Signalled(signal));
+        let fault = observed.fault.unwrap();
+        assert_eq!(
+            (observed.observation, fault.class, &*fault.site.function),
+            (observation, class, "load")
+        );
+    }
+}
+
+#[test]
 fn unattributed_faults_stay_apart() {
     let in_entry =
         |line| abort_in(&[&format!("LLVMFuzzerTestOneInput /s/a.c:{line}"), "serve /s/r.c:1"], "");
@@ -175,6 +197,7 @@ fn a_limit_is_placed_at_the_outermost_target_frame() {
         (one.class, &*one.site.function, &one.exact),
         (Class::OutOfMemory, "load", &two.exact)
     );
+    assert_eq!(fault("__sanitizer_malloc_hook", 5).class, Class::AllocationTooLarge);
 }
 
 #[test]

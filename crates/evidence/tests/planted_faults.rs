@@ -151,6 +151,13 @@ fn a_libfuzzer_binary_without_asan_is_understood() {
 }
 
 #[test]
+fn libfuzzers_allocation_limit_has_an_ordinary_site() {
+    let build = Build::new("clang++-19", &[&["-g", "-O1", "-fsanitize=fuzzer"], ASAN], 0);
+    let expected = (Observation::Suspect, AllocationTooLarge, "huge_allocation".into());
+    assert_eq!(build.libfuzzer("l!", "max_allocation_size_mb=0"), expected);
+}
+
+#[test]
 fn a_stripped_binary_keeps_faults_apart() {
     let build = Build::new("clang++-19", &[ASAN, &["-O1", "-s"]], 0);
     let fault = |input| build.drive(input).fault.unwrap();
