@@ -1,0 +1,21 @@
+//! One page that needs no network and runs no script.
+
+use crate::page::Page;
+use crucible_evidence::terminal_text;
+use minijinja::{AutoEscape, Environment, Error, Value, escape_formatter};
+
+pub fn render(page: &Page) -> Result<String, Error> {
+    let mut environment = Environment::new();
+    environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    // Escaping markup is not enough: a browser obeys the characters that reorder text.
+    environment.set_formatter(|output, state, value| match value.as_str() {
+        Some(text) if !value.is_safe() => {
+            escape_formatter(output, state, &Value::from(terminal_text(text)))
+        }
+        _ => escape_formatter(output, state, value),
+    });
+    environment.add_template("report.html", include_str!("../templates/report.html"))?;
+    environment.add_template("finding.html", include_str!("../templates/finding.html"))?;
+    environment.add_template("report.css", include_str!("../templates/report.css"))?;
+    page.fill(environment, "report.html")
+}
