@@ -131,7 +131,8 @@ impl<'a> Tree<'a> {
 
     /// The index, and the name after the prefix, of each key of the architecture.
     pub fn model_keys(&self) -> impl Iterator<Item = (usize, &[u8])> {
-        let prefix = self.architecture();
+        // An architecture called `general` must not lay claim to the container's own keys.
+        let prefix = self.architecture().filter(|&name| name != b"general");
         self.entries.iter().enumerate().filter_map(move |(index, entry)| {
             Some((index, entry.key.strip_prefix(prefix?)?.strip_prefix(b".")?))
         })
