@@ -57,6 +57,8 @@ pub struct Control {
     pub detail: String,
 }
 
+pub const FILE_NAME: &str = "campaign.json";
+
 /// A campaign's totals at one moment, counted over every run in its folder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {

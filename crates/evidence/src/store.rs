@@ -26,6 +26,8 @@ pub enum StoreError {
         "{path} has schema version {found}, and this Crucible reads up to {SCHEMA_VERSION}: upgrade Crucible"
     )]
     Newer { path: PathBuf, found: u32 },
+    #[error("another Crucible is at work in {0}: wait for it, or choose another --out")]
+    Busy(PathBuf),
 }
 
 impl StoreError {
@@ -116,6 +118,28 @@ pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<T, StoreError> {
 /// Like [`read_record`], for a record that need not exist yet.
 pub fn read_optional_record<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StoreError> {
     path.exists().then(|| read_record(path)).transpose()
+}
+
+/// One process's hold on an output folder. It ends with the process, however that ends.
+pub struct Lock {
+    _file: fs::File,
+}
+
+/// Claims `folder`, and removes what a killed run left half written.
+pub fn lock(folder: &Path) -> Result<Lock, StoreError> {
+    let file = fs::create_dir_all(folder)
+        .and_then(|()| fs::File::create(folder.join(".lock")))
+        .map_err(StoreError::writing(folder))?;
+    file.try_lock().map_err(|error| match error {
+        fs::TryLockError::WouldBlock => StoreError::Busy(folder.into()),
+        fs::TryLockError::Error(cause) => StoreError::Write { path: folder.into(), cause },
+    })?;
+    for entry in walkdir::WalkDir::new(folder).max_depth(2).into_iter().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
+            fs::remove_file(entry.path()).map_err(StoreError::writing(entry.path()))?;
+        }
+    }
+    Ok(Lock { _file: file })
 }
 
 /// The files below `folder`, sorted, without hidden ones.

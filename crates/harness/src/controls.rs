@@ -16,7 +16,7 @@ use crucible_process::{
 use std::time::Duration;
 
 /// Trying more seeds than this only delays the message that none of them works.
-const SEEDS_TRIED: usize = 32;
+pub const SEEDS_TRIED: usize = 32;
 
 const VALID: &str = "a valid input is accepted";
 const BROKEN: &str = "a broken input is rejected";
@@ -49,6 +49,14 @@ const PLANTS: [(Plant, &str, Option<Sanitizer>, Class); 8] = [
     (Plant::MemoryGrowth, "unbounded memory growth", None, Class::OutOfMemory),
     (Plant::Leak, "a leak", Some(Sanitizer::Address), Class::MemoryLeak),
 ];
+
+/// Says which controls failed, if any did.
+pub fn require_passed(controls: &[Control]) -> Result<(), HarnessError> {
+    let failed = controls.iter().filter(|control| control.result == Failed);
+    let lines: String =
+        failed.map(|control| format!("\n  {}: {}", control.name, control.detail)).collect();
+    if lines.is_empty() { Ok(()) } else { Err(HarnessError::Controls(lines)) }
+}
 
 fn control(name: impl Into<String>, result: ControlResult, detail: impl Into<String>) -> Control {
     Control { name: name.into(), result, detail: detail.into() }

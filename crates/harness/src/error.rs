@@ -32,4 +32,6 @@ pub enum HarnessError {
         "{0} cannot be linked to another engine, because Crucible has no record of building it"
     )]
     NoRecipe(PathBuf),
+    #[error("the harness failed its controls, so no result from it could be trusted:{0}")]
+    Controls(String),
 }

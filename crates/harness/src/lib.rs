@@ -17,6 +17,6 @@ pub use binary::Kind;
 pub use cache::cache_folder;
 pub use environment::Purpose;
 pub use error::HarnessError;
-pub use replay::{Execution, Replayer};
+pub use replay::{Execution, Replayer, Screening};
 pub use settings::Settings;
 pub use target::{Selection, Target};

@@ -2,7 +2,8 @@
 
 use crate::{HarnessError, Kind, Purpose, Target};
 use crucible_evidence::{
-    Admission, Ending, Limit, Observed, ProcessFacts, Sha256, TextEvidence, exit_code, observe,
+    Admission, Ending, Exact, Limit, Observed, ProcessFacts, Sha256, TextEvidence, exit_code,
+    observe,
     store::{self, StoreError},
 };
 use crucible_process::forkserver::{ForkServer, Request};
@@ -34,11 +35,30 @@ struct Raw {
 pub struct Replayer<'a> {
     target: &'a Target,
     server: Option<ForkServer>,
+    screening_server: Option<ForkServer>,
+}
+
+/// What a persistent process shows of an input. It is quick, and no evidence.
+pub struct Screening {
+    pub survived: bool,
+    pub at_limit: bool,
+    /// How often the entry point called `crucible_accept`; `None` if it has no such call.
+    pub stages: Option<u32>,
+    pub cost: Duration,
+}
+
+fn live_server<'s>(
+    slot: &'s mut Option<ForkServer>,
+    target: &Target,
+    purpose: Purpose,
+) -> Result<&'s mut ForkServer, HarnessError> {
+    let server = slot.take().filter(|server| !server.is_lost());
+    Ok(slot.insert(server.map_or_else(|| target.serve(purpose), Ok)?))
 }
 
 impl<'a> Replayer<'a> {
     pub fn new(target: &'a Target) -> Self {
-        Self { target, server: None }
+        Self { target, server: None, screening_server: None }
     }
 
     pub fn target(&self) -> &'a Target {
@@ -62,6 +82,41 @@ impl<'a> Replayer<'a> {
         Ok((admission, execution, observed))
     }
 
+    pub fn reproduces(&mut self, input: &[u8], exact: &Exact) -> Result<bool, HarnessError> {
+        let (_, _, observed) = self.examine(input, "a repeated run")?;
+        Ok(observed.finding().is_some_and(|fault| fault.exact == *exact))
+    }
+
+    /// Whether the target runs an input to its end, and does not say that it rejected it.
+    pub fn takes(&mut self, input: &[u8]) -> Result<bool, HarnessError> {
+        Ok(match self.screen(input, None)? {
+            Some(run) => run.survived && run.stages != Some(0),
+            None => self.run(input)?.facts.ending == Ending::Returned,
+        })
+    }
+
+    /// `None` for a binary without Crucible's runtime. `time` can only shorten the harness's limit.
+    pub fn screen(
+        &mut self,
+        input: &[u8],
+        time: Option<Duration>,
+    ) -> Result<Option<Screening>, HarnessError> {
+        if self.target.kind != Kind::Crucible {
+            return Ok(None);
+        }
+        let server = live_server(&mut self.screening_server, self.target, Purpose::Campaign)?;
+        let mut request = self.target.request(Purpose::Campaign);
+        request.time = request.time.min(time.unwrap_or(Duration::MAX));
+        let started = std::time::Instant::now();
+        let outcome = server.run(input, &request)?;
+        Ok(Some(Screening {
+            survived: outcome.ending == Ending::Returned,
+            at_limit: outcome.limit.is_some(),
+            stages: server.results().stages(),
+            cost: started.elapsed(),
+        }))
+    }
+
     pub fn run(&mut self, input: &[u8]) -> Result<Execution, HarnessError> {
         self.run_request(input, &self.target.request(Purpose::Replay))
     }
@@ -76,8 +131,7 @@ impl<'a> Replayer<'a> {
                 Kind::Crucible => self.fork(input, request)?,
                 Kind::LibFuzzer => self.start_libfuzzer(input)?,
             };
-        text.report = self.target.symbolizer.symbolize(&text.report);
-        let facts = ProcessFacts {
+        let mut facts = ProcessFacts {
             binary: self.target.digest,
             input: Sha256::of(input),
             text: text.digest(),
@@ -88,15 +142,12 @@ impl<'a> Replayer<'a> {
             isolation: self.target.sandbox.isolation(),
             environment,
         };
+        self.target.symbolizer.symbolize_execution(&mut text, &mut facts);
         Ok(Execution { text, facts })
     }
 
     fn fork(&mut self, input: &[u8], request: &Request) -> Result<Raw, HarnessError> {
-        let server = match self.server.take().filter(|server| !server.is_lost()) {
-            Some(server) => server,
-            None => self.target.serve(Purpose::Replay)?,
-        };
-        let server = self.server.insert(server);
+        let server = live_server(&mut self.server, self.target, Purpose::Replay)?;
         let outcome = server.run(input, request)?;
         Ok(Raw {
             text: server.take_text(),

@@ -33,13 +33,21 @@ impl External for LibFuzzer {
                 format!("-fork={}", plan.jobs),
                 format!("-seed={}", (plan.seed as u32).max(1)),
                 format!("-max_len={}", plan.max_len),
-                // A job's finds reach the corpus only when it ends, so the last one must end in time.
                 format!("-max_total_time={}", plan.time.as_secs().max(1)),
                 format!("-artifact_prefix={}/", artifacts.display()),
             ])
             .args(self.dictionary.iter().map(|file| format!("-dict={}", file.display())))
             .args([corpus]);
         Ok(vec![launch])
+    }
+
+    /// Each job of `-fork` ends when a file `STOP` appears in the parent's temporary folder.
+    fn ask_to_finish(&self, scratch: &std::path::Path) -> bool {
+        let mut folders = scratch.read_dir().into_iter().flatten().flatten();
+        folders.any(|folder| {
+            folder.file_name().as_encoded_bytes().starts_with(b"libFuzzerTemp")
+                && std::fs::File::create_new(folder.path().join("STOP")).is_ok()
+        })
     }
 
     fn collect(

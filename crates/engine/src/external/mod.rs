@@ -16,12 +16,18 @@ use std::{
 };
 
 const KEPT_OUTPUT: usize = 16 << 10;
+const FINISH_TIME: std::time::Duration = std::time::Duration::from_secs(30);
 
 pub trait External {
     fn name(&self) -> &'static str;
 
     /// The processes to start. `plan.folder` is absolute.
     fn launches(&self, plan: &Plan<'_>) -> Result<Vec<Launch>, EngineError>;
+
+    /// Asks the engine to hand in what it holds in memory. Says whether it will then end by itself.
+    fn ask_to_finish(&self, _scratch: &Path) -> bool {
+        false
+    }
 
     /// Brings new finds into `corpus/`, updates the totals, and lists crash files to be moved.
     fn collect(
@@ -60,6 +66,9 @@ pub fn run(
         let over = started.elapsed() >= plan.time || crucible_process::interrupted();
         totals.seconds = started.elapsed().as_secs_f64();
         if over {
+            if processes[0].scratch().is_some_and(|scratch| engine.ask_to_finish(&scratch)) {
+                processes[0].wait(&mut captures, FINISH_TIME).map_err(ProcessError::from)?;
+            }
             processes.iter_mut().for_each(|process| process.stop());
         }
         let output: String = captures.iter_mut().map(|capture| capture.take().0).collect();

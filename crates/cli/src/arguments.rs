@@ -1,0 +1,112 @@
+//! Arguments that several commands share.
+
+use crate::console::Console;
+use clap::{Args, ValueEnum};
+use crucible_harness::{HarnessError, Selection, Target};
+use crucible_process::forkserver::MAX_INPUT;
+use crucible_workflow::{Status, engines::Engine};
+use std::{num::NonZero, path::PathBuf, time::Duration};
+
+#[derive(Args)]
+pub struct HarnessArgs {
+    /// A catalogue name such as llama/model, or the path of a harness binary
+    pub harness: String,
+    /// Build the catalogue harness against this checkout instead of the pinned package
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    launch: LaunchArgs,
+}
+
+impl HarnessArgs {
+    pub fn open(&self, console: &Console) -> Result<Target, HarnessError> {
+        self.launch.open(&self.harness, self.source.clone(), console)
+    }
+}
+
+#[derive(Args)]
+pub struct LaunchArgs {
+    /// How long one input may run [default: the harness's own limit, usually 2s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Run the target with your own rights, on a host that cannot isolate it
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl LaunchArgs {
+    pub fn open(
+        &self,
+        harness: &str,
+        source: Option<PathBuf>,
+        console: &Console,
+    ) -> Result<Target, HarnessError> {
+        let selection = Selection {
+            harness: harness.into(),
+            source,
+            no_sandbox: self.no_sandbox,
+            time_limit: self.timeout,
+        };
+        Target::open(&selection, &|text| console.step(text))
+    }
+}
+
+#[derive(Args)]
+pub struct Jobs {
+    /// How many targets run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<u16>>,
+}
+
+impl Jobs {
+    pub fn count(&self) -> usize {
+        self.jobs
+            .map(NonZero::<usize>::from)
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, usize::from)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EngineArg {
+    Crucible,
+    Libfuzzer,
+    Afl,
+}
+
+impl From<EngineArg> for Engine {
+    fn from(engine: EngineArg) -> Self {
+        match engine {
+            EngineArg::Crucible => Self::Crucible,
+            EngineArg::Libfuzzer => Self::LibFuzzer,
+            EngineArg::Afl => Self::Afl,
+        }
+    }
+}
+
+/// `90s`, `10m`, `1h 30m`, or a number of seconds, which may be zero.
+pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
+    const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+    let time = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    match time.map_err(|cause| format!("{cause}; write it like 90s or 10m"))? {
+        time if time > LONGEST => Err("the longest time is a year".into()),
+        time => Ok(time),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    Some(duration_or_zero(text)?)
+        .filter(|time| !time.is_zero())
+        .ok_or("it must be more than zero".into())
+}
+
+/// `4096`, `64KiB` or `1MiB`. As with fuzzers' other size flags, `64K` and `1M` are binary.
+pub fn size(text: &str) -> Result<usize, String> {
+    let unit = if text.ends_with(['k', 'K', 'm', 'M']) { "iB" } else { "" };
+    let bytes = format!("{text}{unit}")
+        .parse::<bytesize::ByteSize>()
+        .map_err(|_| "write it like 4096, 64KiB or 1MiB")?
+        .0;
+    let within = usize::try_from(bytes).ok().filter(|bytes| (1..=MAX_INPUT).contains(bytes));
+    within.ok_or(format!("it must be from 1 byte to {} MiB", MAX_INPUT >> 20))
+}

@@ -1,0 +1,72 @@
+use super::Outcome;
+use crate::{
+    arguments::{self, EngineArg, HarnessArgs, Jobs},
+    console::Console,
+    summary,
+};
+use crucible_triage::Verdict;
+use crucible_workflow::fuzz::{Fuzz, fuzz};
+use indicatif::HumanCount;
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::Ordering::Relaxed,
+    time::Duration,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    harness: HarnessArgs,
+    /// How long to fuzz, building and triage aside
+    #[arg(long, default_value = "10m", value_parser = arguments::duration)]
+    time: Duration,
+    #[command(flatten)]
+    jobs: Jobs,
+    /// The random seed [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Start from these files instead of generated ones
+    #[arg(long, value_name = "DIR")]
+    seeds: Option<PathBuf>,
+    /// The largest input
+    #[arg(long, value_name = "SIZE", default_value = "1MiB", value_parser = arguments::size)]
+    max_len: usize,
+    /// The inputs' format [default: the harness's, or that of the seeds]
+    #[arg(long, value_name = "F")]
+    format: Option<String>,
+    /// libFuzzer and AFL++ run with Crucible's mutator [default: the engine that the binary carries]
+    #[arg(long)]
+    engine: Option<EngineArg>,
+    /// The campaign's folder [default: crucible-out/HARNESS]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let target = args.harness.open(console)?;
+    ctrlc::set_handler(|| crucible_process::INTERRUPTED.store(true, Relaxed))?;
+    let out = args.out.unwrap_or_else(|| {
+        Path::new("crucible-out").join(target.binary.file_name().unwrap_or_default())
+    });
+    let job = Fuzz {
+        target: &target,
+        engine: args.engine.map(Into::into),
+        format: args.format.as_deref(),
+        seeds: args.seeds.as_deref(),
+        out: &out,
+        time: args.time,
+        jobs: args.jobs.count(),
+        seed: args.seed.unwrap_or_else(|| crucible_formats::Rng::new().u32(..).into()),
+        max_len: args.max_len,
+    };
+    let fuzzed = fuzz(&job, console)?;
+    console.result(&fuzzed, || {
+        let totals = fuzzed.campaign.timeline.last().copied().unwrap_or_default();
+        let mut lines = summary::triage(&fuzzed.triage, &fuzzed.report);
+        let [executions, edges, corpus, crashes] = [totals.executions, totals.edges, totals.corpus, totals.crashes].map(HumanCount);
+        let line = format!("{:.0} s, {executions} executions, {edges} edges, {corpus} inputs in the corpus, {crashes} crashes.", totals.seconds);
+        lines.insert(lines.len() - 2, line);
+        lines
+    })?;
+    Ok(Verdict::Holds)
+}

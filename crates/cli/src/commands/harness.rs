@@ -1,0 +1,100 @@
+use super::Outcome;
+use crate::{arguments::EngineArg, console::Console};
+use crucible_evidence::{Manifest, Sha256, store::StoreError};
+use crucible_harness::{
+    build::{Driver, Recipe},
+    catalogue,
+};
+use crucible_triage::Verdict;
+use crucible_workflow::Status;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Show the catalogue
+    List,
+    /// Build a catalogue harness or your own entry point, and print the binary's path
+    Build(BuildArgs),
+}
+
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    /// A catalogue name such as llama/model
+    #[arg(required_unless_present = "entry", conflicts_with_all = ["entry", "arguments"])]
+    name: Option<String>,
+    /// Build against this checkout instead of the pinned package
+    #[arg(long, value_name = "DIR", conflicts_with = "entry")]
+    source: Option<PathBuf>,
+    /// A C or C++ file that defines LLVMFuzzerTestOneInput
+    #[arg(long, value_name = "FILE", requires = "out")]
+    entry: Option<PathBuf>,
+    /// Where the binary goes [default: the cache]
+    #[arg(long, value_name = "BIN")]
+    out: Option<PathBuf>,
+    /// The engine to link; libfuzzer includes Crucible's mutator
+    #[arg(long, default_value = "crucible")]
+    engine: EngineArg,
+    /// Declare that this build catches faults and survives them
+    #[arg(long, requires = "out")]
+    intercepts_faults: bool,
+    /// Further sources, libraries and flags for the compiler
+    #[arg(last = true, value_name = "COMPILER ARGUMENTS")]
+    arguments: Vec<String>,
+}
+
+pub fn run(command: Command, console: &Console) -> Outcome {
+    match command {
+        Command::List => list(console)?,
+        Command::Build(args) => build(args, console)?,
+    }
+    Ok(Verdict::Holds)
+}
+
+fn list(console: &Console) -> anyhow::Result<()> {
+    let row = |harness: catalogue::Harness| {
+        json!({
+            "name": harness.name,
+            "format": harness.settings.format,
+            "tier": harness.settings.tier,
+            "feedback": "instrumented",
+            "support": harness.support,
+            "package": format!("{} {}", harness.package.name, harness.package.version),
+            "summary": harness.summary,
+        })
+    };
+    let rows: Vec<_> = catalogue::all()?.into_iter().map(row).collect();
+    console.result(&json!({ "harnesses": rows }), || {
+        let line = |[name, format, tier, support, summary]: [&str; 5]| {
+            format!("{name:<18}{format:<8}{tier:<11}{support:<9}{summary}")
+        };
+        let columns = ["name", "format", "tier", "support", "summary"];
+        let body =
+            rows.iter().map(|row| line(columns.map(|column| row[column].as_str().unwrap_or("-"))));
+        [line(columns).to_uppercase()].into_iter().chain(body).collect()
+    })
+}
+
+fn build(args: BuildArgs, console: &Console) -> anyhow::Result<()> {
+    let recipe = match &args.entry {
+        Some(entry) => Recipe::entry(entry, args.arguments)?,
+        None => Recipe::catalogue(&args.name.unwrap_or_default(), args.source.as_deref())?,
+    };
+    let driver = match args.engine {
+        EngineArg::Crucible => Driver::Crucible,
+        EngineArg::Libfuzzer => Driver::LibFuzzer,
+        EngineArg::Afl => Driver::Afl,
+    };
+    let progress = |text: &str| console.step(text);
+    let binary = match args.out {
+        Some(out) => recipe.build_to(driver, &out, &progress).map(|()| out)?,
+        None => recipe.build(driver, &progress)?,
+    };
+    let digest = Sha256::of_file(&binary).map_err(StoreError::reading(&binary))?;
+    if args.intercepts_faults {
+        Manifest::intercepting(digest).write_beside(&binary)?;
+    }
+    console.result(&json!({ "binary": binary, "sha256": digest }), || {
+        vec![binary.display().to_string()]
+    })
+}

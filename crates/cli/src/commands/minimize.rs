@@ -1,0 +1,57 @@
+use super::Outcome;
+use crate::{
+    arguments::{self, HarnessArgs},
+    console::Console,
+    summary,
+};
+use crucible_evidence::{findings::InputFile, store};
+use crucible_harness::Replayer;
+use crucible_triage::{Verdict, minimize::minimize, read_input};
+use crucible_workflow::Status;
+use std::{path::PathBuf, time::Duration};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    harness: HarnessArgs,
+    input: PathBuf,
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Stop after this long, with the smallest input so far
+    #[arg(long, default_value = "1m", value_parser = arguments::duration)]
+    time: Duration,
+}
+
+pub fn run(args: Args, console: &Console) -> Outcome {
+    let input = read_input(&args.input)?;
+    let target = args.harness.open(console)?;
+    console.step("minimizing");
+    let minimized = minimize(&mut Replayer::new(&target), None, &input, args.time)?;
+    store::write(&args.out, &minimized.bytes)?;
+    let fault = &minimized.fault;
+    let record = serde_json::json!({
+        "original": InputFile::new(&args.input, &input),
+        "minimized": InputFile::new(&args.out, &minimized.bytes),
+        "finished": minimized.finished,
+        "class": fault.class,
+        "exact": fault.exact,
+        "stable": fault.stable,
+    });
+    console.result(&record, || {
+        let early = if minimized.finished {
+            ""
+        } else {
+            "; the time ran out, and a longer --time may cut more"
+        };
+        vec![
+            format!("{} (Exact {})", summary::fault_heading(fault.class, &fault.site), fault.exact),
+            format!(
+                "{} → {} bytes in {}{early}",
+                input.len(),
+                minimized.bytes.len(),
+                args.out.display()
+            ),
+        ]
+    })?;
+    Ok(Verdict::Holds)
+}

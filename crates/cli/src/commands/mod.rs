@@ -1,0 +1,85 @@
+//! One file for each command.
+
+mod capability;
+mod decide;
+mod doctor;
+mod fuzz;
+mod generate;
+mod harness;
+mod inspect;
+mod minimize;
+mod mutate;
+mod regress;
+mod replay;
+mod report;
+mod triage;
+mod verify_fix;
+mod verify_mutators;
+
+use crate::console::Console;
+use crucible_triage::Verdict;
+
+type Outcome = anyhow::Result<Verdict>;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build a harness if need be, run its controls, fuzz, triage and report. Run it again to resume
+    Fuzz(fuzz::Args),
+    /// Show what is installed, what is missing, and the command that installs it
+    Doctor,
+    /// List and build harnesses
+    #[command(subcommand)]
+    Harness(harness::Command),
+    /// Write small valid seeds
+    Generate(generate::Args),
+    /// Show a file's structure
+    Inspect(inspect::Args),
+    /// Write mutants of a file
+    Mutate(mutate::Args),
+    /// Run one input, and say what the execution shows
+    Replay(replay::Args),
+    /// Turn a folder of crash files into findings
+    Triage(triage::Args),
+    /// Find the smallest input with the same fault
+    Minimize(minimize::Args),
+    /// Export the findings of a folder
+    Report(report::Args),
+    /// Record a person's decision about a finding
+    Decide(decide::Args),
+    /// Hold today's analysis of stored evidence against the record
+    Regress(regress::Args),
+    /// Store raw observations for a person to judge (always exits 2)
+    CapabilityCapture(capability::CaptureArgs),
+    /// Judge a capture, and lock it
+    CapabilityLock(capability::LockArgs),
+    /// Check that every locked positive is still detected
+    Capability(capability::CheckArgs),
+    /// Check a fix on the old and the new build, then fuzz for variants
+    VerifyFix(verify_fix::Args),
+    /// Check that libFuzzer harnesses define Crucible's mutator and really call it
+    VerifyMutators(verify_mutators::Args),
+}
+
+impl Command {
+    pub fn run(self, console: &Console) -> Outcome {
+        match self {
+            Self::Fuzz(args) => fuzz::run(args, console),
+            Self::Doctor => doctor::run(console),
+            Self::Harness(command) => harness::run(command, console),
+            Self::Generate(args) => generate::run(args, console),
+            Self::Inspect(args) => inspect::run(args, console),
+            Self::Mutate(args) => mutate::run(args, console),
+            Self::Replay(args) => replay::run(args, console),
+            Self::Triage(args) => triage::run(args, console),
+            Self::Minimize(args) => minimize::run(args, console),
+            Self::Report(args) => report::run(args, console),
+            Self::Decide(args) => decide::run(args, console),
+            Self::Regress(args) => regress::run(args, console),
+            Self::CapabilityCapture(args) => capability::capture(args, console),
+            Self::CapabilityLock(args) => capability::lock(args, console),
+            Self::Capability(args) => capability::check(args, console),
+            Self::VerifyFix(args) => verify_fix::run(args, console),
+            Self::VerifyMutators(args) => verify_mutators::run(args, console),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Jobs that string Crucible's parts together.
+
+pub mod campaign;
+pub mod engines;
+pub mod fuzz;
+mod mapped;
+pub mod reports;
+pub mod seeds;
+pub mod verify_fix;
+
+pub use mapped::Mapped;
+
+use crucible_engine::EngineError;
+use crucible_evidence::store::StoreError;
+use crucible_harness::HarnessError;
+use crucible_report::ReportError;
+use crucible_triage::TriageError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorkflowError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Harness(#[from] HarnessError),
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    #[error(transparent)]
+    Triage(#[from] TriageError),
+    #[error(transparent)]
+    Report(#[from] ReportError),
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// Where a job says what it is doing.
+pub trait Status: Sync {
+    /// The present step, which the next one replaces.
+    fn step(&self, text: &str);
+    /// Something that should stay on the screen.
+    fn note(&self, text: &str);
+    fn progress(&self, totals: &crucible_evidence::campaign::Progress);
+}

@@ -1,0 +1,139 @@
+//! The inputs that a campaign starts from, and their format.
+
+use crate::{Mapped, Status, WorkflowError};
+use crucible_evidence::{campaign::Control, store};
+use crucible_formats::Format;
+use crucible_harness::{Target, controls};
+use std::path::Path;
+
+/// Skipped files beyond this many are counted and not named.
+const NAMED_SKIPS: usize = 10;
+
+pub struct Seeds {
+    pub format: Option<&'static dyn Format>,
+    pub inputs: Vec<Vec<u8>>,
+    /// False if they are guesses, because neither a format nor files were named.
+    known_valid: bool,
+}
+
+pub fn format_named(name: &str) -> Result<&'static dyn Format, WorkflowError> {
+    crucible_formats::by_name(&name.to_ascii_lowercase()).ok_or_else(|| {
+        WorkflowError::Refused(format!(
+            "{name:?} is not a format that Crucible knows ({})",
+            known_formats()
+        ))
+    })
+}
+
+pub fn known_formats() -> String {
+    crucible_formats::all().iter().map(|format| format.name()).collect::<Vec<_>>().join(", ")
+}
+
+impl Seeds {
+    /// The user's files if there are any, else generated ones. The format is the one asked for,
+    /// else the harness's, else that of the files.
+    pub fn gather(
+        target: &Target,
+        format: Option<&str>,
+        files: Option<&Path>,
+        max_len: usize,
+        status: &dyn Status,
+    ) -> Result<Self, WorkflowError> {
+        let format = format.or(target.settings.format.as_deref()).map(format_named).transpose()?;
+        if let Some(files) = files {
+            return Self::read(files, format, max_len, status);
+        }
+        let mut inputs: Vec<Vec<u8>> = match format {
+            Some(format) => format.generate().into_iter().map(|seed| seed.bytes).collect(),
+            None => vec![(0..64).take(max_len).collect(), vec![0]],
+        };
+        inputs.retain(|input| input.len() <= max_len);
+        if inputs.is_empty() {
+            return Err(WorkflowError::Refused(format!(
+                "no generated seed fits in {max_len} bytes; raise --max-len"
+            )));
+        }
+        Ok(Self { format, inputs, known_valid: format.is_some() })
+    }
+
+    fn read(
+        folder: &Path,
+        format: Option<&'static dyn Format>,
+        max_len: usize,
+        status: &dyn Status,
+    ) -> Result<Self, WorkflowError> {
+        let files = store::files_below(folder)?;
+        if files.is_empty() {
+            let advice = "put a model in it, or leave --seeds out to use generated ones";
+            return Err(WorkflowError::Refused(format!(
+                "the seed folder {} is empty: {advice}",
+                folder.display()
+            )));
+        }
+        let format = format.or_else(|| {
+            files.iter().find_map(|file| crucible_formats::detect(&Mapped::open(file).ok()?))
+        });
+        let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
+        for file in &files {
+            let bytes = Mapped::open(file)?;
+            match fit(&bytes, format, max_len) {
+                Ok(input) => {
+                    if input.len() < bytes.len() {
+                        status.note(&format!(
+                            "{} was cut down from {} to {} bytes",
+                            file.display(),
+                            bytes.len(),
+                            input.len()
+                        ));
+                    }
+                    inputs.push(input);
+                }
+                Err(why) => skipped.push(format!("{}: {why}", file.display())),
+            }
+        }
+        if skipped.len() > NAMED_SKIPS {
+            let more = skipped.drain(NAMED_SKIPS..).count();
+            skipped.push(format!("and {more} more"));
+        }
+        if inputs.is_empty() {
+            return Err(WorkflowError::Refused(format!(
+                "no seed can be used:\n  {}",
+                skipped.join("\n  ")
+            )));
+        }
+        skipped.iter().for_each(|why| status.note(&format!("seed left out: {why}")));
+        // The controls try the first few, so the well-formed ones go there.
+        let malformed = |input: &Vec<u8>| {
+            format
+                .and_then(|format| format.parse(input).ok())
+                .is_some_and(|document| !document.problems().is_empty())
+        };
+        inputs.sort_by_cached_key(malformed);
+        Ok(Self { format, inputs, known_valid: true })
+    }
+
+    /// Runs the harness's controls. A user's seeds may all be rejected, as vocabularies are by a
+    /// model loader, so generated files stand behind them as valid inputs.
+    pub fn run_controls(&self, target: &Target) -> Result<Vec<Control>, WorkflowError> {
+        let generated = self.format.map(|format| format.starter_seeds()).unwrap_or_default();
+        let own = self.inputs.iter().take(controls::SEEDS_TRIED - generated.len());
+        let valid: Vec<&[u8]> =
+            own.chain(generated.iter().map(|seed| &seed.bytes)).map(Vec::as_slice).collect();
+        let results = controls::run(target, &valid, self.known_valid)?;
+        controls::require_passed(&results)?;
+        Ok(results)
+    }
+}
+
+fn fit(bytes: &[u8], format: Option<&dyn Format>, max_len: usize) -> Result<Vec<u8>, String> {
+    let document =
+        format.map(|format| format.parse(bytes)).transpose().map_err(|cause| cause.to_string())?;
+    let too_large = format!("its {} bytes pass --max-len ({max_len})", bytes.len());
+    match document {
+        _ if bytes.len() <= max_len => Ok(bytes.into()),
+        Some(document) => {
+            document.cut_down(max_len).map_err(|cause| format!("{too_large}, and {cause}"))
+        }
+        None => Err(format!("{too_large}, and without a format it cannot be cut down")),
+    }
+}
