@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum kind { VARIABLES, CONSTANT, BYTES };
-enum { SEEN_SLOTS = 1 << 17, SITE_SLOTS = 1 << 16, PAIRS_PER_SITE = 24, MAX_OPERAND = 128, PAGE = 4096 };
+enum { SEEN_SLOTS = 1 << 17, SITE_SLOTS = 1 << 16, PAIRS_PER_SITE = 8, MAX_OPERAND = 128, PAGE = 4096 };
 
 static bool tracing;
 static uint32_t seen[SEEN_SLOTS];
@@ -32,26 +32,34 @@ static bool crucible_first_time(uint64_t hash) {
     return true;
 }
 
-static void crucible_log(enum kind kind, uint8_t width, uint32_t site, const void *left, size_t left_length,
-                         const void *right, size_t right_length) {
-    struct shared *shared = crucible_shared;
-    size_t used = shared->comparison_bytes, length = 8 + left_length + right_length;
-    if (used + length > sizeof shared->comparisons) return;
-    uint8_t *record = shared->comparisons + used;
+static inline void crucible_write(uint8_t *record, enum kind kind, uint8_t width, uint32_t site, const void *left,
+                                  size_t left_length, const void *right, size_t right_length) {
     memcpy(record, (uint8_t[]){kind, width, left_length, right_length}, 4);
     memcpy(record + 4, &site, 4);
     memcpy(record + 8, left, left_length);
     memcpy(record + 8 + left_length, right, right_length);
+}
+
+static inline void crucible_log(enum kind kind, uint8_t width, uint32_t site, const void *left, size_t left_length,
+                                const void *right, size_t right_length) {
+    struct shared *shared = crucible_shared;
+    size_t used = shared->comparison_bytes, length = 8 + left_length + right_length;
+    if (used + length > sizeof shared->comparisons) return;
+    crucible_write(shared->comparisons + used, kind, width, site, left, left_length, right, right_length);
     shared->comparison_bytes = used + length;
 }
 
 __attribute__((noinline)) static void crucible_integers(enum kind kind, uint8_t width, void *caller, uint64_t left,
                                                         uint64_t right) {
+    struct shared *shared = crucible_shared;
     uint64_t site = crucible_mix(0, (uintptr_t)caller);
+    crucible_write(shared->recent[shared->recent_count++ % RECENT], kind, width, site, &left, 8, &right, 8);
+    // A site that has used up its pairs still says, once, that its operands were equal.
     uint8_t *pairs = &pairs_at_site[site % SITE_SLOTS];
-    if (*pairs >= PAIRS_PER_SITE || !crucible_first_time(crucible_mix(crucible_mix(site, left), right))) return;
-    ++*pairs;
-    crucible_log(kind, width, site, &left, sizeof left, &right, sizeof right);
+    if (left != right && *pairs >= PAIRS_PER_SITE) return;
+    if (!crucible_first_time(left == right ? site : crucible_mix(crucible_mix(site, left), right))) return;
+    *pairs += left != right;
+    crucible_log(kind, width, site, &left, 8, &right, 8);
 }
 
 #define HOOK(name, type, kind)                                                                          \

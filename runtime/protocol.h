@@ -19,14 +19,14 @@ enum plant {
     PLANT_MEMORY_GROWTH,
     PLANT_LEAK,
 };
-enum { MAX_EDGES = 1 << 23, SANITIZER_EXIT = 86 };
+enum { MAX_EDGES = 1 << 23, SANITIZER_EXIT = 86, RECENT = 32, INTEGER_RECORD = 24 };
 
 struct shared {
     // The request.
     uint64_t time_limit_ns, memory_limit, allocation_limit;
     uint32_t input_size, replay, trace, plant;
     // Its results.
-    uint32_t reached_input, stages, edge_count, fault_bytes, message_bytes, comparison_bytes;
+    uint32_t reached_input, stages, edge_count, fault_bytes, message_bytes, comparison_bytes, recent_count, unused;
     // Set once.
     uint32_t edge_total, reports_acceptance;
     // Between the server and its child.
@@ -35,6 +35,8 @@ struct shared {
 
     _Alignas(4096) char fault[32 << 10];
     char messages[32 << 10];
+    // The last integer comparisons, as a ring. After a failed assertion they hold its condition.
+    uint8_t recent[RECENT][INTEGER_RECORD];
     uint8_t comparisons[4 << 20];
     uint8_t ceilings[MAX_EDGES];
     uint32_t edges[MAX_EDGES];

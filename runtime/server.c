@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -110,7 +111,8 @@ static void crucible_serve(void) {
         crucible_await_request();
         shared->verdict = REPLY_DIED;
         shared->running_since = 0;
-        pid_t child = fork();
+        // ASan's fork handlers lock megabytes of tables, which only other threads could be using.
+        pid_t child = __libc_single_threaded ? _Fork() : fork();
         if (child < 0) _exit(1);
         if (child == 0) {
             setpgid(0, 0);

@@ -104,6 +104,7 @@ impl<'a> TargetExecutor<'a> {
         let (run, results) = (&mut self.observers.0, self.server.results());
         run.cost = cost;
         run.stages = results.stages();
+        run.messages.push_str(&results.messages());
         if outcome.ending != Ending::Returned {
             let fault = results.fault();
             run.fault =

@@ -3,6 +3,7 @@
 use crate::{
     executor::Observers,
     pool::{Pool, Profile},
+    rejections::Rejections,
 };
 use crucible_evidence::Sha256;
 use crucible_process::forkserver::Edge;
@@ -38,12 +39,15 @@ pub struct Run {
     pub cost: Duration,
     pub stages: Option<u32>,
     pub fault: Option<String>,
+    /// What the target passed to `crucible_message`.
+    pub messages: String,
 }
 
 impl Run {
     pub fn clear(&mut self) {
         self.edges.clear();
-        *self = Self { edges: std::mem::take(&mut self.edges), ..Self::default() };
+        self.messages.clear();
+        (self.returned, self.stages, self.fault) = (false, None, None);
     }
 }
 
@@ -56,6 +60,7 @@ pub struct NewCoverage<'a> {
     /// The inputs now being run come from the corpus folder, and need not be written again.
     pub loading: bool,
     pub found: Option<Profile>,
+    pub rejections: Rejections,
 }
 
 named!(NewCoverage<'_>, "new coverage");
@@ -70,7 +75,8 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
         (run, ()): &Observers,
         _: &ExitKind,
     ) -> Result<bool, Error> {
-        if run.edges.is_empty() {
+        let rejection = self.rejections.if_unseen(run, input.as_ref());
+        if run.edges.is_empty() && rejection.is_none() {
             return Ok(false);
         }
         let profile = Profile {
@@ -79,7 +85,7 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
             finder: self.worker,
             ..Profile::default()
         };
-        let offered = self.pool.offer(input.as_ref(), &run.edges, profile, self.loading);
+        let offered = self.pool.offer(input.as_ref(), &run.edges, rejection, profile, self.loading);
         self.found = offered.map_err(|cause| self.pool.fail(cause))?;
         Ok(self.found.is_some())
     }

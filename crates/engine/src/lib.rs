@@ -7,13 +7,15 @@ pub mod external;
 mod feedback;
 mod lottery;
 mod pool;
+mod rejections;
+mod rules;
 mod scheduler;
 mod stages;
 mod telemetry;
 mod worker;
 
 pub use bank::{CrashKey, CrashKeys};
-pub use campaign::run;
+pub use campaign::{repaired_seeds, run};
 pub use telemetry::{StrategyCounts, Telemetry};
 
 use crucible_evidence::{campaign::Progress, store::StoreError};
@@ -38,6 +40,8 @@ pub struct Plan<'a> {
     pub jobs: usize,
     pub seed: u64,
     pub max_len: usize,
+    /// Whether rejected inputs are repaired from the target's messages and comparisons.
+    pub repair: bool,
     pub tap: Option<Tap<'a>>,
 }
 
@@ -56,6 +60,8 @@ pub enum EngineError {
     Loop(#[from] libafl::Error),
     #[error("no seed ran to its end with any coverage, so there is nothing to mutate")]
     NoCorpus,
+    #[error("repair rule {number} of harness.toml: {cause}")]
+    Rule { number: usize, cause: String },
     #[error("{engine} stopped early:\n{output}")]
     External { engine: &'static str, output: String },
 }

@@ -1,6 +1,6 @@
 //! What the workers of a campaign share: coverage, the corpus on disk, and the totals.
 
-use crate::{CORPUS, EngineError, Plan, bank::Bank, telemetry::Telemetry};
+use crate::{CORPUS, EngineError, Plan, bank::Bank, rules::Rules, telemetry::Telemetry};
 use crucible_evidence::{
     campaign::Progress,
     store::{self, StoreError},
@@ -18,6 +18,9 @@ use std::{
 
 /// An edge that this many inputs reach says little about any one of them.
 pub const COMMON: u16 = 48;
+
+/// A bound for targets whose messages never repeat.
+const REJECTION_KINDS: usize = 2048;
 
 /// The largest hit count in the same bucket, so that a longer loop counts as new only now and then.
 pub fn ceiling(hits: u8) -> u8 {
@@ -54,12 +57,14 @@ struct Coverage {
     ceilings: Vec<u8>,
     holders: Vec<u16>,
     edges: u64,
+    rejections: foldhash::HashSet<u64>,
     entries: Vec<Arc<Entry>>,
 }
 
 pub struct Pool<'a> {
     pub plan: Plan<'a>,
     pub bank: Bank<'a>,
+    pub rules: Rules,
     pub telemetry: Mutex<Telemetry>,
     pub executions: AtomicU64,
     pub started: Instant,
@@ -69,9 +74,10 @@ pub struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(plan: Plan<'a>) -> Result<Self, StoreError> {
+    pub fn new(plan: Plan<'a>) -> Result<Self, EngineError> {
         Ok(Self {
             plan,
+            rules: Rules::new(&plan.target.settings.repair)?,
             bank: Bank::open(plan.target, plan.folder)?,
             telemetry: Mutex::new(Telemetry::load(plan.folder)?),
             executions: AtomicU64::new(0),
@@ -99,12 +105,13 @@ impl<'a> Pool<'a> {
         self.failure.lock().take()
     }
 
-    /// Keeps the input if it reaches an edge, or a hit count, that no worker has seen.
+    /// Keeps the input if it reaches an edge, a hit count or a kind of rejection that is new.
     /// `profile` comes without its edges, and `stored` says that the input is on disk already.
     pub fn offer(
         &self,
         bytes: &[u8],
         edges: &[Edge],
+        rejection: Option<u64>,
         mut profile: Profile,
         stored: bool,
     ) -> Result<Option<Profile>, StoreError> {
@@ -117,7 +124,11 @@ impl<'a> Pool<'a> {
             .max(coverage.ceilings.len());
         coverage.ceilings.resize(needed, 0);
         coverage.holders.resize(needed, 0);
-        if edges.iter().all(|edge| edge.hits() <= coverage.ceilings[edge.index()]) {
+        let new_rejection = rejection.is_some_and(|kind| {
+            coverage.rejections.len() < REJECTION_KINDS && coverage.rejections.insert(kind)
+        });
+        if !new_rejection && edges.iter().all(|edge| edge.hits() <= coverage.ceilings[edge.index()])
+        {
             return Ok(None);
         }
         if !stored {

@@ -20,8 +20,8 @@ const PICKS_PER_LOTTERY: usize = 16;
 struct Standing {
     rare_edges: Vec<u32>,
     picks: u32,
-    /// An input that only made a loop longer.
-    minor: bool,
+    /// How much it is worth for each rare edge.
+    appeal: f64,
 }
 
 pub struct RarityScheduler<'a> {
@@ -42,8 +42,7 @@ impl<'a> RarityScheduler<'a> {
         let rarities =
             self.pool.rarities(self.standings.iter_mut().map(|standing| &mut standing.rare_edges));
         let weight = |(standing, rarity): (&Standing, f64)| {
-            let worth = (rarity + 0.05) * if standing.minor { 0.25 } else { 1.0 };
-            worth / f64::from(standing.picks + 1)
+            (rarity + 0.02).sqrt() * standing.appeal / f64::from(standing.picks + 1)
         };
         self.lottery = self.standings.iter().zip(rarities).map(weight).collect();
         self.picks_left = PICKS_PER_LOTTERY.min(self.standings.len());
@@ -55,7 +54,12 @@ impl Scheduler<BytesInput, State> for RarityScheduler<'_> {
         let mut testcase = state.corpus().get(id)?.borrow_mut();
         let profile = testcase.metadata_mut::<Profile>()?;
         let rare_edges = std::mem::take(&mut profile.rare_edges);
-        self.standings.push(Standing { rare_edges, picks: 0, minor: profile.new_edges == 0 });
+        // Mutants of an accepted input go everywhere that those of a rejected one do, and further.
+        let depth = profile.stages.map_or(1.0, |stages| 4f64.powi(stages.min(3) as i32));
+        // An input that only made a loop longer is much like the one that it came from.
+        let novelty = if profile.new_edges == 0 { 0.1 } else { 1.0 };
+        let appeal = depth * novelty / (profile.cost.as_secs_f64() + 1e-3).sqrt();
+        self.standings.push(Standing { rare_edges, picks: 0, appeal });
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! One LibAFL fuzzer on one thread, with its own target process.
 
 use crate::{
-    EngineError,
+    CORPUS, EngineError,
     executor::TargetExecutor,
     feedback::{NewCoverage, NewCrash},
     pool::Pool,
@@ -21,7 +21,12 @@ use libafl::{
 };
 use libafl_bolts::rands::StdRand;
 use parking_lot::Mutex;
-use std::{path::PathBuf, time::Duration};
+use std::{
+    cmp::Reverse,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    time::Duration,
+};
 
 pub type State =
     StdState<InMemoryCorpus<BytesInput>, BytesInput, StdRand, InMemoryCorpus<BytesInput>>;
@@ -35,60 +40,103 @@ pub type Fuzzer<'a> = StdFuzzer<
 
 /// The corpus files that are still to be run, and how many workers are busy with them.
 pub struct Backlog {
-    pub files: Vec<PathBuf>,
-    pub loading: usize,
+    files: Mutex<Vec<PathBuf>>,
+    loading: AtomicUsize,
 }
 
-pub fn work<'a>(
+impl Backlog {
+    pub fn of(folder: &Path, workers: usize) -> Result<Self, store::StoreError> {
+        let mut files = store::files_below(&folder.join(CORPUS))?;
+        // The smallest runs first, and so is the one that is kept for what several inputs reach.
+        files.sort_by_cached_key(|file| Reverse(file.metadata().map_or(0, |file| file.len())));
+        Ok(Self { files: Mutex::new(files), loading: workers.into() })
+    }
+}
+
+pub struct Worker<'a> {
     pool: &'a Pool<'a>,
     id: usize,
-    mut rng: Rng,
-    backlog: &Mutex<Backlog>,
-) -> Result<(), Error> {
-    let mut feedback = NewCoverage { pool, worker: id, loading: true, found: None };
-    let mut objective = NewCrash { pool, kept: None };
-    let rand = StdRand::with_seed(rng.u64(..));
-    let mut state = State::new(
-        rand,
-        InMemoryCorpus::new(),
-        InMemoryCorpus::new(),
-        &mut feedback,
-        &mut objective,
-    )?;
-    state.set_max_size(pool.plan.max_len);
-    let mut fuzzer: Fuzzer<'_> =
-        StdFuzzer::new(RarityScheduler::new(pool, rng.fork()), feedback, objective);
-    let mut executor = TargetExecutor::new(pool)?;
-    let mut manager = NopEventManager::new();
+    fuzzer: Fuzzer<'a>,
+    executor: TargetExecutor<'a>,
+    state: State,
+    manager: NopEventManager,
+    stages: (Visit<'a>, ()),
+}
 
-    executor.patient = true;
-    let next_file = || backlog.lock().files.pop();
-    while let Some(file) = next_file() {
-        let input = BytesInput::new(store::read(&file).map_err(|cause| pool.fail(cause))?);
-        fuzzer.evaluate_input(&mut state, &mut executor, &mut manager, &input)?;
-    }
-    backlog.lock().loading -= 1;
-    (executor.patient, fuzzer.feedback_mut().loading) = (false, false);
+impl<'a> Worker<'a> {
+    /// Starts a target, and runs corpus files on it until the backlog is empty.
+    pub fn start(
+        pool: &'a Pool<'a>,
+        id: usize,
+        mut rng: Rng,
+        backlog: &Backlog,
+    ) -> Result<Self, Error> {
+        let mut feedback = NewCoverage {
+            pool,
+            worker: id,
+            loading: true,
+            found: None,
+            rejections: Default::default(),
+        };
+        let mut objective = NewCrash { pool, kept: None };
+        let rand = StdRand::with_seed(rng.u64(..));
+        let mut state = State::new(
+            rand,
+            InMemoryCorpus::new(),
+            InMemoryCorpus::new(),
+            &mut feedback,
+            &mut objective,
+        )?;
+        state.set_max_size(pool.plan.max_len);
+        let mut fuzzer: Fuzzer<'_> =
+            StdFuzzer::new(RarityScheduler::new(pool, rng.fork()), feedback, objective);
+        let mut executor = TargetExecutor::new(pool)?;
+        let mut manager = NopEventManager::new();
 
-    let mut stages = (Visit::new(pool, id, rng), ());
-    let mut imported = 0;
-    while !pool.is_over() {
-        let all_loaded = backlog.lock().loading == 0;
-        let entries = pool.entries_from(imported);
-        imported += entries.len();
-        for entry in entries.iter().filter(|entry| entry.profile.finder != id) {
-            let mut testcase = Testcase::new(BytesInput::new(entry.bytes.clone()));
-            testcase.add_metadata(entry.profile.clone());
-            let added = state.corpus_mut().add(testcase)?;
-            fuzzer.scheduler_mut().on_add(&mut state, added)?;
+        executor.patient = true;
+        let next_file = || backlog.files.lock().pop();
+        while let Some(file) = next_file() {
+            let input = BytesInput::new(store::read(&file).map_err(|cause| pool.fail(cause))?);
+            fuzzer.evaluate_input(&mut state, &mut executor, &mut manager, &input)?;
         }
-        if imported > 0 {
-            fuzzer.fuzz_one(&mut stages, &mut executor, &mut state, &mut manager)?;
-        } else if all_loaded {
-            return Err(pool.fail(EngineError::NoCorpus));
-        } else {
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        backlog.loading.fetch_sub(1, SeqCst);
+        (executor.patient, fuzzer.feedback_mut().loading) = (false, false);
+        Ok(Self { pool, id, fuzzer, executor, state, manager, stages: (Visit::new(pool, rng), ()) })
     }
-    Ok(())
+
+    pub fn fuzz(self, backlog: &Backlog) -> Result<(), Error> {
+        let Self { pool, id, mut fuzzer, mut executor, mut state, mut manager, mut stages } = self;
+        let mut imported = 0;
+        while !pool.is_over() {
+            let all_loaded = backlog.loading.load(SeqCst) == 0;
+            let entries = pool.entries_from(imported);
+            imported += entries.len();
+            for entry in entries.iter().filter(|entry| entry.profile.finder != id) {
+                let mut testcase = Testcase::new(BytesInput::new(entry.bytes.clone()));
+                testcase.add_metadata(entry.profile.clone());
+                let added = state.corpus_mut().add(testcase)?;
+                fuzzer.scheduler_mut().on_add(&mut state, added)?;
+            }
+            if imported > 0 {
+                fuzzer.fuzz_one(&mut stages, &mut executor, &mut state, &mut manager)?;
+            } else if all_loaded {
+                return Err(pool.fail(EngineError::NoCorpus));
+            } else {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn repair_seeds(mut self, repaired: &mut Vec<Vec<u8>>) -> Result<(), Error> {
+        let seeds = self.pool.entries_from(0);
+        let (visit, ()) = &mut self.stages;
+        let (mut trial, _) =
+            visit.trial(&mut self.fuzzer, &mut self.executor, &mut self.state, &mut self.manager);
+        crate::stages::repair_each_word(
+            &mut trial,
+            &seeds.iter().map(|seed| &seed.bytes[..]).collect::<Vec<_>>(),
+            repaired,
+        )
+    }
 }

@@ -1,6 +1,6 @@
 //! What a target compared, and whether a file holds it.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::shared::integers::low_bytes;
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::{Comparison, Declined, Field, Mutation, Operands, Stack, Strategy};
+use crate::{Comparison, Declined, Field, Mutation, Operands, Repair, Stack, Strategy};
 
 /// One file format.
 pub trait Format: Sync {
@@ -59,10 +59,20 @@ pub trait Document {
     fn operands(&self) -> Operands<'_>;
 
     /// Replaces `out` with a mutant in which a field that held the observed operand holds the
-    /// wanted one. Where several fields hold it, the random generator picks among them.
+    /// wanted one. Where several fields hold it, the random generator picks among them. A name
+    /// that was compared with a field's name was looked up, so a field of that name is added.
     fn substitute(
         &self,
         comparison: Comparison<'_>,
+        mutation: &mut Mutation<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Declined>;
+
+    /// Replaces `out` with this file after those of the repairs that apply. The donor should be the
+    /// input that this one was made from.
+    fn repair(
+        &self,
+        repairs: &[Repair],
         mutation: &mut Mutation<'_>,
         out: &mut Vec<u8>,
     ) -> Result<(), Declined>;

@@ -14,6 +14,7 @@ mod format;
 mod gguf;
 mod mutation;
 mod registry;
+mod repair;
 mod shared;
 mod shrink;
 
@@ -24,4 +25,5 @@ pub use fields::{Difference, Field, differences};
 pub use format::{CutError, Document, Format, ParseError, Seed};
 pub use mutation::{Chooser, Declined, Mutation, Stack, Strategy};
 pub use registry::{all, by_name, detect};
+pub use repair::{Action, Repair};
 pub use shrink::{Shrunk, shrink};

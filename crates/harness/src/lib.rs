@@ -18,5 +18,5 @@ pub use cache::cache_folder;
 pub use environment::Purpose;
 pub use error::HarnessError;
 pub use replay::{Execution, Replayer, Screening};
-pub use settings::Settings;
+pub use settings::{RepairRule, Settings};
 pub use target::{Selection, Target};

@@ -20,6 +20,20 @@ pub struct Settings {
     /// Files and folders that the target may read, besides itself and the system's.
     pub readable: Vec<PathBuf>,
     pub limits: LimitSettings,
+    pub repair: Vec<RepairRule>,
+}
+
+/// When the target says something that `message` matches, `edit` is made. In `name` and `value`,
+/// `$1` stands for the pattern's first group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RepairRule {
+    pub message: String,
+    pub edit: String,
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub value: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +62,7 @@ impl Default for Settings {
             environment: BTreeMap::new(),
             readable: Vec::new(),
             limits: LimitSettings::default(),
+            repair: Vec::new(),
         }
     }
 }

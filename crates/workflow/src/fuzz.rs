@@ -54,8 +54,17 @@ pub fn fuzz(job: &Fuzz<'_>, status: &dyn Status) -> Result<Fuzzed, WorkflowError
     let passed = controls.iter().filter(|control| control.result == ControlResult::Passed).count();
     status.note(&format!("controls: {passed} passed, {} not applicable", controls.len() - passed));
 
-    let plan =
-        Plan { target, format: seeds.format, folder: out, time, jobs, seed, max_len, tap: None };
+    let plan = Plan {
+        target,
+        format: seeds.format,
+        folder: out,
+        time,
+        jobs,
+        seed,
+        max_len,
+        repair: true,
+        tap: None,
+    };
     let campaign = campaign::run(engine, plan, &seeds.inputs, controls, status)?;
     if crucible_process::INTERRUPTED.swap(false, Relaxed) {
         status

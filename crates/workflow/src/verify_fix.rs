@@ -189,8 +189,17 @@ fn search(
     let VerifyFix { new: target, out, time, jobs, .. } = *job;
     let step = |text: &str| status.step(text);
     let _lock = store::lock(out)?;
-    let plan =
-        Plan { target, format: seeds.format, folder: out, time, jobs, seed: 1, max_len, tap: None };
+    let plan = Plan {
+        target,
+        format: seeds.format,
+        folder: out,
+        time,
+        jobs,
+        seed: 1,
+        max_len,
+        repair: true,
+        tap: None,
+    };
     let engine = Engine::Crucible.prepare(target, true, None, &step)?;
     let record =
         campaign::run(engine, plan, &[job.input.into()], seeds.run_controls(target)?, status)?;

@@ -2,44 +2,83 @@
 
 mod comparisons;
 mod mutation;
+mod repair;
+mod swap;
 mod trial;
 mod yields;
 
+pub use repair::repair_each_word;
+
 use crate::{
     executor::TargetExecutor,
-    pool::{Pool, Profile},
+    pool::Pool,
     worker::{Fuzzer, State},
 };
 use comparisons::Comparisons;
 use crucible_formats::{Dictionary, Rng};
 use libafl::{
-    Error, HasMetadata,
+    Error,
     events::NopEventManager,
     stages::{Restartable, Stage},
     state::HasCurrentTestcase,
 };
+use std::time::Instant;
 use trial::Trial;
-use yields::Yields;
+use yields::{Rate, Yields};
 
 /// What a worker has learnt, which every step of a visit draws on.
 pub struct Knowledge {
     rng: Rng,
     dictionary: Dictionary,
     yields: Yields,
+    plain_runs: Rate,
+    /// Repairs of mutants that showed nothing new by themselves, and the seconds left for those.
+    speculative_repairs: Rate,
+    repair_credit: f64,
 }
 
 pub struct Visit<'a> {
     pool: &'a Pool<'a>,
-    worker: usize,
     knowledge: Knowledge,
     comparisons: Comparisons,
+    /// Of following comparisons, and of random mutation.
+    rates: [Rate; 2],
 }
 
 impl<'a> Visit<'a> {
-    pub fn new(pool: &'a Pool<'a>, worker: usize, rng: Rng) -> Self {
-        let knowledge =
-            Knowledge { rng, dictionary: Dictionary::new(), yields: Yields::new(pool.plan.format) };
-        Self { pool, worker, knowledge, comparisons: Comparisons::default() }
+    pub fn new(pool: &'a Pool<'a>, rng: Rng) -> Self {
+        let knowledge = Knowledge {
+            rng,
+            dictionary: Dictionary::new(),
+            yields: Yields::new(pool.plan.format),
+            plain_runs: Rate::default(),
+            speculative_repairs: Rate::default(),
+            repair_credit: 0.0,
+        };
+        Self { pool, knowledge, comparisons: Comparisons::default(), rates: Default::default() }
+    }
+
+    pub fn trial<'t>(
+        &'t mut self,
+        fuzzer: &'t mut Fuzzer<'a>,
+        executor: &'t mut TargetExecutor<'a>,
+        state: &'t mut State,
+        manager: &'t mut NopEventManager,
+    ) -> (Trial<'t, 'a>, &'t mut Comparisons) {
+        let Self { pool, knowledge, comparisons, .. } = self;
+        let slice_started = Instant::now();
+        let trial = Trial {
+            pool,
+            fuzzer,
+            executor,
+            state,
+            manager,
+            knowledge,
+            slice_started,
+            last_was_traced: false,
+            reward: 0.0,
+        };
+        (trial, comparisons)
     }
 }
 
@@ -58,22 +97,18 @@ impl<'a> Stage<TargetExecutor<'a>, NopEventManager, State, Fuzzer<'a>> for Visit
         manager: &mut NopEventManager,
     ) -> Result<(), Error> {
         let input: Vec<u8> = state.current_input_cloned()?.into();
-        let (visits, found_here) = {
-            let testcase = state.current_testcase()?;
-            (testcase.scheduled_count(), testcase.metadata::<Profile>()?.finder == self.worker)
-        };
-        let plan = self.pool.plan;
-        let document = plan.format.and_then(|format| format.parse(&input).ok());
-        let mut trial =
-            Trial { plan, fuzzer, executor, state, manager, knowledge: &mut self.knowledge };
-
-        // Tracing is the dearer step, and finds less each time it is repeated on one input.
-        if visits == 0 && (found_here || trial.knowledge.dictionary.is_empty())
-            || visits >= 4 && visits.is_power_of_two()
-        {
-            self.comparisons.follow(&mut trial, &input, document.as_deref())?;
+        let document = self.pool.plan.format.and_then(|format| format.parse(&input).ok());
+        let [following, mutating] = self.rates;
+        let follow = self.knowledge.rng.f64() < following.share_beside(mutating);
+        let started = Instant::now();
+        let (mut trial, comparisons) = self.trial(fuzzer, executor, state, manager);
+        if follow {
+            comparisons.follow(&mut trial, &input, document.as_deref())?;
+        } else {
+            mutation::run_slice(&mut trial, &input, document.as_deref())?;
         }
-        mutation::run_slice(&mut trial, &input, document.as_deref())?;
+        let reward = trial.reward;
+        self.rates[usize::from(!follow)].record(reward, started.elapsed());
         if self.knowledge.yields.reweigh_if_due() {
             self.knowledge.yields.publish(&mut self.pool.telemetry.lock());
         }

@@ -9,10 +9,7 @@ use libafl::{
     mutators::{HavocScheduledMutator, MutationResult, Mutator, havoc_mutations},
     state::HasCorpus,
 };
-use std::time::{Duration, Instant};
 
-/// Inputs get equal time and not equal runs, so a slow one cannot hold the campaign up.
-const SLICE: Duration = Duration::from_millis(12);
 /// Byte edits are stacked up to two to this power. Deeper stacks leave no file readable.
 const BYTE_STACK_POWER: usize = 3;
 
@@ -27,19 +24,18 @@ pub fn run_slice(
     let mut havoc = HavocScheduledMutator::with_max_stack_pow(havoc_mutations(), BYTE_STACK_POWER);
     let bytes_strategy = trial.knowledge.yields.index(Builtin::Bytes);
     let mut mutant = Vec::new();
-    let started = Instant::now();
-    while started.elapsed() < SLICE {
+    while trial.has_time() {
         let stack = trial.knowledge.yields.choose(&mut trial.knowledge.rng);
         if let Some(document) = document.filter(|_| !stack.is_empty()) {
             let applied = document
-                .mutate(&stack, &mut trial.mutation(Some(&donor)), &mut mutant)
+                .mutate(&stack, &mut trial.mutation(input, Some(&donor)), &mut mutant)
                 .unwrap_or_default();
             for &strategy in stack.iter().filter(|strategy| !applied.contains(strategy)) {
                 trial.knowledge.yields.declined(strategy);
             }
             // After a decline the next draw is tried, and byte mutation is among the draws.
             if !applied.is_empty() {
-                trial.run(&mut mutant, &applied)?;
+                trial.run(&mut mutant, Some(input), &applied)?;
             }
             continue;
         }
@@ -51,8 +47,8 @@ pub fn run_slice(
         });
         let changed = havoc.mutate(trial.state, &mut bytes)? == MutationResult::Mutated;
         mutant = bytes.into();
-        if changed && mutant.len() <= trial.plan.max_len {
-            trial.run(&mut mutant, &[bytes_strategy])?;
+        if changed && mutant.len() <= trial.pool.plan.max_len {
+            trial.run(&mut mutant, None, &[bytes_strategy])?;
         } else {
             trial.knowledge.yields.declined(bytes_strategy);
         }

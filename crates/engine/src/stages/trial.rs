@@ -1,9 +1,12 @@
-//! Running one mutant, and crediting the strategies that made it.
+//! Running one mutant, repairing it if that is worth the time, and crediting what made it.
 
-use super::{Knowledge, yields::Gain};
+use super::{
+    Knowledge, repair,
+    yields::{Builtin, Gain},
+};
 use crate::{
-    Plan,
     executor::TargetExecutor,
+    pool::Pool,
     worker::{Fuzzer, State},
 };
 use crucible_formats::Mutation;
@@ -11,47 +14,118 @@ use libafl::{
     Error, Evaluator, ExecuteInputResult, HasFeedback, HasObjective, events::NopEventManager,
     inputs::BytesInput,
 };
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// Inputs get equal time and not equal runs, so a slow one cannot hold the campaign up.
+const SLICE: Duration = Duration::from_millis(25);
+/// How much larger than its parent a mutant may be: usually, and now and then.
+const GROWTH: [usize; 2] = [4 << 10, 64 << 10];
 
 pub struct Trial<'t, 'a> {
-    pub plan: Plan<'a>,
+    pub pool: &'a Pool<'a>,
     pub fuzzer: &'t mut Fuzzer<'a>,
     pub executor: &'t mut TargetExecutor<'a>,
     pub state: &'t mut State,
     pub manager: &'t mut NopEventManager,
     pub knowledge: &'t mut Knowledge,
+    pub slice_started: Instant,
+    pub last_was_traced: bool,
+    /// Of every mutant so far.
+    pub reward: f64,
 }
 
 impl Trial<'_, '_> {
-    pub fn mutation<'m>(&'m mut self, donor: Option<&'m [u8]>) -> Mutation<'m> {
-        let Knowledge { rng, dictionary, .. } = self.knowledge;
-        Mutation { rng, max_len: self.plan.max_len, donor, dictionary }
+    pub fn has_time(&self) -> bool {
+        self.slice_started.elapsed() < SLICE
     }
 
-    /// Runs `mutant` through LibAFL, which keeps it if it is new. Hands the buffer back.
-    pub fn run(&mut self, mutant: &mut Vec<u8>, strategies: &[usize]) -> Result<Gain, Error> {
-        let started = Instant::now();
-        let input = BytesInput::new(std::mem::take(mutant));
-        let (result, _) =
-            self.fuzzer.evaluate_input(self.state, self.executor, self.manager, &input)?;
-        *mutant = input.into();
-        let gain = match result {
-            ExecuteInputResult::None => Gain::Nothing,
-            ExecuteInputResult::Corpus => Gain::Coverage(
-                self.fuzzer.feedback().found.as_ref().map_or(0, |found| found.new_edges),
-            ),
-            ExecuteInputResult::Solution => {
-                self.fuzzer.objective().kept.map_or(Gain::Nothing, Gain::Crash)
-            }
+    pub fn renew_slice(&mut self) {
+        self.slice_started = Instant::now();
+    }
+
+    /// Large inputs are slow for all their descendants, so growth is mostly in small steps.
+    pub fn mutation<'m>(&'m mut self, parent: &[u8], donor: Option<&'m [u8]>) -> Mutation<'m> {
+        let Knowledge { rng, dictionary, .. } = self.knowledge;
+        let growth = match rng.u8(..) {
+            0 => self.pool.plan.max_len,
+            1..32 => GROWTH[1],
+            _ => GROWTH[0],
         };
-        self.knowledge.yields.credit(strategies, started.elapsed(), gain);
+        Mutation {
+            rng,
+            max_len: self.pool.plan.max_len.min(parent.len() + growth),
+            donor,
+            dictionary,
+        }
+    }
+
+    /// For edits that the target has asked for.
+    pub fn roomy_mutation<'m>(&'m mut self, parent: &'m [u8]) -> Mutation<'m> {
+        let max_len = self.pool.plan.max_len.min(parent.len() + GROWTH[1]);
+        Mutation { max_len, ..self.mutation(parent, Some(parent)) }
+    }
+
+    /// Runs a mutant. One that is given its `parent` may be repaired, and is then left repaired.
+    pub fn run(
+        &mut self,
+        mutant: &mut Vec<u8>,
+        parent: Option<&[u8]>,
+        strategies: &[usize],
+    ) -> Result<Gain, Error> {
+        let started = Instant::now();
+        let mut gain = self.execute(mutant)?;
+        self.knowledge.plain_runs.record(gain.reward(), started.elapsed());
+        let (plan, run) = (self.pool.plan, self.executor.last_run());
+        if let (true, Some(format), Some(parent)) = (plan.repair, plan.format, parent)
+            && (!run.messages.is_empty() || run.fault.is_some())
+        {
+            // A mutant that was already new is always followed up; the others as time allows.
+            let is_new = gain.edges > 0 || !gain.crashes.is_empty();
+            if is_new || self.knowledge.repair_credit > 0.0 {
+                let chain_started = Instant::now();
+                let more = repair::chain(self, format, mutant, parent, is_new)?;
+                let (cost, knowledge) = (chain_started.elapsed(), &mut *self.knowledge);
+                knowledge.yields.credit(&[knowledge.yields.index(Builtin::Repair)], cost, &more);
+                if !is_new {
+                    knowledge.speculative_repairs.record(more.reward(), cost);
+                    knowledge.repair_credit -= cost.as_secs_f64();
+                }
+                gain.add(more);
+            }
+        }
+        let (cost, knowledge) = (started.elapsed(), &mut *self.knowledge);
+        let share = knowledge.speculative_repairs.share_beside(knowledge.plain_runs);
+        knowledge.repair_credit = (knowledge.repair_credit + share * cost.as_secs_f64()).min(1.0);
+        knowledge.yields.credit(strategies, cost, &gain);
+        self.reward += gain.reward();
         Ok(gain)
     }
 
-    /// Like [`Self::run`], and leaves the execution's comparisons in the executor's results.
-    pub fn trace(&mut self, mutant: &mut Vec<u8>, strategies: &[usize]) -> Result<Gain, Error> {
+    /// One execution through LibAFL, which keeps the input if it is new. Hands the buffer back.
+    pub fn execute(&mut self, bytes: &mut Vec<u8>) -> Result<Gain, Error> {
+        let input = BytesInput::new(std::mem::take(bytes));
+        self.last_was_traced = self.executor.tracing;
+        let (result, _) =
+            self.fuzzer.evaluate_input(self.state, self.executor, self.manager, &input)?;
+        *bytes = input.into();
+        Ok(match result {
+            ExecuteInputResult::None => Gain::default(),
+            ExecuteInputResult::Corpus => {
+                let edges =
+                    self.fuzzer.feedback().found.as_ref().map_or(0, |found| found.new_edges);
+                Gain { inputs: 1, edges, ..Gain::default() }
+            }
+            ExecuteInputResult::Solution => Gain {
+                crashes: self.fuzzer.objective().kept.into_iter().collect(),
+                ..Gain::default()
+            },
+        })
+    }
+
+    /// Like [`Self::execute`], and leaves the comparisons in the executor's results.
+    pub fn trace(&mut self, bytes: &mut Vec<u8>) -> Result<Gain, Error> {
         self.executor.tracing = true;
-        let gain = self.run(mutant, strategies);
+        let gain = self.execute(bytes);
         self.executor.tracing = false;
         gain
     }

@@ -18,12 +18,53 @@ const DEPTHS: [usize; 8] = [1, 1, 1, 1, 2, 2, 3, 4];
 /// Byte mutation's default share of the time, where a format's strategies have the rest.
 const BYTE_SHARE: f64 = 0.06;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gain {
-    Nothing,
-    /// With no new edge, it reached a new hit count.
-    Coverage(u32),
-    Crash(Sha256),
+/// What came of one mutant, with its repairs.
+#[derive(Clone, Debug, Default)]
+pub struct Gain {
+    pub inputs: u32,
+    pub edges: u32,
+    pub crashes: Vec<Sha256>,
+}
+
+impl Gain {
+    pub fn add(&mut self, more: Self) {
+        self.inputs += more.inputs;
+        self.edges += more.edges;
+        self.crashes.extend(more.crashes);
+    }
+
+    /// Many edges at once are usually one discovery, and a new hit count is a small one.
+    pub fn reward(&self) -> f64 {
+        f64::from(self.edges).sqrt()
+            + 0.03 * f64::from(self.inputs.min(1))
+            + 0.3 * self.crashes.len() as f64
+    }
+}
+
+/// What an activity has lately found in its time.
+#[derive(Clone, Copy, Default)]
+pub struct Rate {
+    reward: f64,
+    seconds: f64,
+}
+
+impl Rate {
+    /// Older results fade as the activity itself spends this much time.
+    const MEMORY_SECONDS: f64 = 3.0;
+
+    pub fn record(&mut self, reward: f64, cost: Duration) {
+        let kept = (-cost.as_secs_f64() / Self::MEMORY_SECONDS).exp();
+        *self = Self {
+            reward: self.reward * kept + reward,
+            seconds: self.seconds * kept + cost.as_secs_f64(),
+        };
+    }
+
+    /// The part of the time that this activity deserves beside `other`.
+    pub fn share_beside(self, other: Self) -> f64 {
+        let [own, other] = [self, other].map(|rate| (rate.reward + 0.5) / (rate.seconds + 0.05));
+        (own / (own + other)).clamp(0.1, 0.9)
+    }
 }
 
 /// The strategies that the engine adds after a format's own.
@@ -32,9 +73,10 @@ pub enum Builtin {
     Bytes,
     FieldComparison,
     ByteComparison,
+    Repair,
 }
 
-const BUILTIN_NAMES: [&str; 3] = ["bytes.havoc", "comparison.field", "comparison.bytes"];
+const BUILTIN_NAMES: [&str; 4] = ["bytes.havoc", "comparison.field", "comparison.bytes", "repair"];
 
 #[derive(Default)]
 struct Arm {
@@ -83,7 +125,7 @@ impl Yields {
         self.arms[strategy].unpublished.declines += 1;
     }
 
-    pub fn credit(&mut self, strategies: &[usize], cost: Duration, gain: Gain) {
+    pub fn credit(&mut self, strategies: &[usize], cost: Duration, gain: &Gain) {
         let part = 1.0 / strategies.len() as f64;
         for &strategy in strategies {
             let arm = &mut self.arms[strategy];
@@ -93,19 +135,10 @@ impl Yields {
             counts.seconds += part * cost.as_secs_f64();
             arm.seconds += part * cost.as_secs_f64();
             arm.runs += part;
-            arm.reward += part
-                * match gain {
-                    Gain::Nothing => 0.0,
-                    Gain::Coverage(edges) => {
-                        counts.new_coverage += 1;
-                        counts.new_edges += u64::from(edges);
-                        0.05 + f64::from(edges).sqrt()
-                    }
-                    Gain::Crash(input) => {
-                        counts.crashes.push(input);
-                        1.0
-                    }
-                };
+            arm.reward += part * gain.reward();
+            counts.new_coverage += u64::from(gain.inputs > 0);
+            counts.new_edges += u64::from(gain.edges);
+            counts.crashes.extend(&gain.crashes);
         }
     }
 
@@ -155,7 +188,11 @@ mod tests {
         let picks = |teach: &dyn Fn(&mut Yields)| {
             let mut yields = Yields::new(crucible_formats::by_name("gguf"));
             for arm in (0..yields.first_builtin).cycle().take(20_000) {
-                yields.credit(&[arm], Duration::from_millis(1), Gain::Coverage(0));
+                yields.credit(
+                    &[arm],
+                    Duration::from_millis(1),
+                    &Gain { edges: 1, ..Gain::default() },
+                );
             }
             teach(&mut yields);
             yields.reweigh();
@@ -163,8 +200,10 @@ mod tests {
             (0..100_000).filter(|_| yields.choose(&mut rng).first() == Some(&0)).count()
         };
         let plain = picks(&|_| {});
-        let fruitful = picks(&|yields| yields.credit(&[0], Duration::ZERO, Gain::Coverage(10_000)));
-        let slow = picks(&|yields| yields.credit(&[0], Duration::from_secs(5), Gain::Nothing));
+        let fruitful = picks(&|yields| {
+            yields.credit(&[0], Duration::ZERO, &Gain { edges: 10_000_000, ..Gain::default() })
+        });
+        let slow = picks(&|yields| yields.credit(&[0], Duration::from_secs(5), &Gain::default()));
         assert!(fruitful > 2 * plain && 2 * slow < plain, "{fruitful} {plain} {slow}");
     }
 }

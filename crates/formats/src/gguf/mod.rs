@@ -25,8 +25,8 @@ use self::parse::Stop;
 use self::tree::{MAGIC, Tree};
 use crate::shared::wire::Stream;
 use crate::{
-    Comparison, CutError, Declined, Document, Field, Format, Mutation, Operands, ParseError, Seed,
-    Stack, Strategy,
+    Comparison, CutError, Declined, Document, Field, Format, Mutation, Operands, ParseError,
+    Repair, Seed, Stack, Strategy,
 };
 
 const NAME: &str = "gguf";
@@ -119,8 +119,33 @@ impl Document for File<'_> {
         mutation: &mut Mutation<'_>,
         out: &mut Vec<u8>,
     ) -> Result<(), Declined> {
-        substitute::substitute(&self.tree, comparison, mutation)?
-            .write_within(mutation.max_len, out)?;
+        use strategies::{directed, repair};
+        match comparison {
+            Comparison::Bytes { observed, wanted } if self.tree.position(observed).is_some() => {
+                directed(&self.tree, mutation, out, |edit| repair::add_key(edit, wanted))?;
+            }
+            Comparison::Bytes { observed, wanted } if self.tree.tensor(observed).is_some() => {
+                directed(&self.tree, mutation, out, |edit| {
+                    repair::add_tensor(edit, wanted.into())
+                })?;
+            }
+            _ => substitute::substitute(&self.tree, comparison, mutation)?
+                .write_within(mutation.max_len, out)?,
+        }
+        self.check_changed(out)
+    }
+
+    fn repair(
+        &self,
+        repairs: &[Repair],
+        mutation: &mut Mutation<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Declined> {
+        strategies::directed(&self.tree, mutation, out, |edit| {
+            let applied =
+                repairs.iter().filter_map(|repair| strategies::repair::carry_out(edit, repair));
+            (applied.count() > 0).then_some(())
+        })?;
         self.check_changed(out)
     }
 

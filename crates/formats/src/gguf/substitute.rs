@@ -1,7 +1,7 @@
 //! Tracing a compared value to the field that holds it, and changing it there.
 
+use foldhash::HashSet;
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use super::geometry::{Geometry, names_a_dimension};
 use super::names::{ARCHITECTURE, BLOCK_COUNT, TOKENS};
@@ -17,11 +17,11 @@ const SEARCHED_ELEMENTS: usize = 1024;
 /// A field, by the index of its key or tensor.
 #[derive(Clone, Copy, Debug)]
 enum Place {
-    Key(usize),
+    /// A key's or a tensor's name.
+    Name,
     Value(usize),
     Element(usize, usize),
     Length(usize),
-    TensorName(usize),
     Dimension(usize, usize),
     Type(usize),
 }
@@ -34,7 +34,7 @@ enum Held<'t> {
 
 fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) {
     for (index, entry) in tree.entries.iter().enumerate() {
-        visit(Place::Key(index), Held::Bytes(&entry.key));
+        visit(Place::Name, Held::Bytes(&entry.key));
         match &entry.value {
             Value::Number(number) => {
                 number.integer().inspect(|&value| visit(Place::Value(index), Held::Integer(value)));
@@ -53,7 +53,7 @@ fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) 
         }
     }
     for (index, tensor) in tree.tensors.iter().enumerate() {
-        visit(Place::TensorName(index), Held::Bytes(&tensor.name));
+        visit(Place::Name, Held::Bytes(&tensor.name));
         visit(Place::Type(index), Held::Integer(tensor.kind.0.into()));
         for (axis, &size) in tensor.shape.iter().enumerate() {
             visit(Place::Dimension(index, axis), Held::Integer(size));
@@ -62,7 +62,7 @@ fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) 
 }
 
 pub fn operands<'t>(tree: &'t Tree<'_>) -> Operands<'t> {
-    let (mut integers, mut strings) = (Vec::new(), HashSet::new());
+    let (mut integers, mut strings) = (Vec::new(), HashSet::default());
     visit_fields(tree, |_, held| match held {
         Held::Integer(value) => integers.push(value),
         Held::Bytes(text) => drop(strings.insert(text)),
@@ -178,17 +178,13 @@ fn set_integer(
             shape[0] = shape[0].checked_next_multiple_of(kind.block()?.elements)?;
             tensor.recast(shape, kind);
         }
-        Place::Key(_) | Place::TensorName(_) => return None,
+        Place::Name => return None,
     }
     Some(())
 }
 
 fn set_bytes<'a>(tree: &mut Tree<'a>, place: Place, wanted: &'a [u8]) -> Option<()> {
     match place {
-        Place::Key(index) if tree.accepts_key(wanted) => tree.entries[index].key = wanted.into(),
-        Place::TensorName(index) if tree.accepts_tensor(wanted) => {
-            tree.tensors[index].name = wanted.into();
-        }
         Place::Value(index) if *tree.entries[index].key == *ARCHITECTURE => {
             tree.rename_architecture(wanted)?;
         }

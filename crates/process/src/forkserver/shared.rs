@@ -13,11 +13,14 @@ pub const MAX_INPUT: usize = 256 << 20;
 const MAX_EDGES: usize = 1 << 23;
 const FAULT_BYTES: usize = 32 << 10;
 const MESSAGE_BYTES: usize = 32 << 10;
+const RECENT: usize = 32;
+const INTEGER_RECORD: usize = 24;
 const COMPARISON_BYTES: usize = 4 << 20;
 
 const FAULT_AT: usize = 4096;
 const MESSAGES_AT: usize = FAULT_AT + FAULT_BYTES;
-const COMPARISONS_AT: usize = MESSAGES_AT + MESSAGE_BYTES;
+const RECENT_AT: usize = MESSAGES_AT + MESSAGE_BYTES;
+const COMPARISONS_AT: usize = RECENT_AT + RECENT * INTEGER_RECORD;
 const CEILINGS_AT: usize = COMPARISONS_AT + COMPARISON_BYTES;
 const EDGES_AT: usize = CEILINGS_AT + MAX_EDGES;
 const INPUT_AT: usize = EDGES_AT + MAX_EDGES * size_of::<Edge>();
@@ -86,6 +89,8 @@ struct Results {
     fault_bytes: u32,
     message_bytes: u32,
     comparison_bytes: u32,
+    recent_count: u32,
+    unused: u32,
 }
 
 pub struct Shared(MmapMut);
@@ -173,6 +178,16 @@ impl Shared {
             self.header().results.message_bytes,
             MESSAGE_BYTES,
         ))
+    }
+
+    /// The last integer comparisons of a traced execution, newest first.
+    pub fn last_comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
+        let numbers = (0..self.header().results.recent_count as usize).rev().take(RECENT);
+        numbers.filter_map(|number| {
+            Comparison::take(
+                &mut &self.0[RECENT_AT + number % RECENT * INTEGER_RECORD..][..INTEGER_RECORD],
+            )
+        })
     }
 
     /// The distinct comparisons of a traced execution, in the order of their first use.

@@ -46,7 +46,7 @@ impl Meaning {
     }
 }
 
-fn fitting_value<'a>(edit: &mut Edit<'a>, key: &[u8]) -> Value<'a> {
+pub fn fitting_value<'a>(edit: &mut Edit<'a>, key: &[u8]) -> Value<'a> {
     if one_in(edit.rng, 16) {
         // The name is only a hint, so every type gets a chance.
         return match random_scalar_kind(edit.rng) {

@@ -7,6 +7,7 @@ mod crossover;
 mod damage;
 mod data;
 mod keys;
+pub mod repair;
 mod tensors;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,7 @@ use crate::shared::{one_in, pick, pick_index};
 use crate::{Declined, Dictionary, Mutation, Rng, Stack, Strategy};
 
 /// A mutant in the making.
-struct Edit<'a> {
+pub struct Edit<'a> {
     tree: Tree<'a>,
     rng: &'a mut Rng,
     dictionary: &'a Dictionary,
@@ -31,6 +32,11 @@ struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
+    fn new(parent: &Tree<'a>, mutation: &'a mut Mutation<'_>) -> Self {
+        let Mutation { max_len, donor, dictionary, .. } = *mutation;
+        Self { tree: parent.clone(), rng: mutation.rng, dictionary, donor, max_len, cut_at: None }
+    }
+
     /// A random key that `suits` accepts. Never the alignment, which decides validity.
     fn entry(&mut self, suits: impl Fn(&Entry<'a>) -> bool) -> Option<usize> {
         pick_index(self.rng, &self.tree.entries, |entry| suits(entry) && *entry.key != *ALIGNMENT)
@@ -58,18 +64,28 @@ pub fn apply(
     mutation: &mut Mutation<'_>,
     out: &mut Vec<u8>,
 ) -> Result<Stack, Declined> {
-    let Mutation { max_len, donor, dictionary, .. } = *mutation;
-    let rng = &mut *mutation.rng;
-    let mut edit = Edit { tree: parent.clone(), rng, dictionary, donor, max_len, cut_at: None };
-    let applied: Stack = (strategies.iter().copied())
-        .filter(|&index| EDITS.get(index).is_some_and(|strategy| strategy(&mut edit).is_some()))
-        .collect();
-    if applied.is_empty() {
-        return Err(Declined::NotApplicable);
-    }
-    edit.tree.write_within(max_len, out)?;
-    out.truncate(edit.cut_at.unwrap_or(usize::MAX));
+    let mut applied = Stack::default();
+    directed(parent, mutation, out, |edit| {
+        let applies =
+            |index: &usize| EDITS.get(*index).is_some_and(|strategy| strategy(edit).is_some());
+        applied = strategies.iter().copied().filter(applies).collect();
+        (!applied.is_empty()).then_some(())
+    })?;
     Ok(applied)
+}
+
+/// Writes `parent` as `change` leaves it.
+pub fn directed(
+    parent: &Tree<'_>,
+    mutation: &mut Mutation<'_>,
+    out: &mut Vec<u8>,
+    change: impl FnOnce(&mut Edit<'_>) -> Option<()>,
+) -> Result<(), Declined> {
+    let mut edit = Edit::new(parent, mutation);
+    change(&mut edit).ok_or(Declined::NotApplicable)?;
+    edit.tree.write_within(edit.max_len, out)?;
+    out.truncate(edit.cut_at.unwrap_or(usize::MAX));
+    Ok(())
 }
 
 const KEEPS: bool = true;

@@ -25,7 +25,7 @@ fn likely_size(edit: &mut Edit<'_>, geometry: &Geometry) -> u64 {
 }
 
 /// Adds a tensor whose shape is what its name suggests, or now and then a guess.
-fn add_named(edit: &mut Edit<'_>, name: Vec<u8>) -> Option<()> {
+pub fn add_named(edit: &mut Edit<'_>, name: Vec<u8>) -> Option<()> {
     let geometry = Geometry::of(&edit.tree);
     let unshaped = Tensor::new(name, Shape::default(), TensorType::F32);
     let (name, role) = (&unshaped.name, unshaped.role());
