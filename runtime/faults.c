@@ -7,6 +7,7 @@
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #include <signal.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -17,7 +18,10 @@
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file, unsigned *line,
                                      unsigned *column, char **address);
 
-enum { MAX_FRAMES = 64 };
+enum { MAX_FRAMES = 64, ABORTS_PER_PROCESS = 48 };
+
+sigjmp_buf crucible_resume;
+unsigned crucible_aborts_survived;
 
 static bool persistent;
 static long live_blocks;
@@ -70,7 +74,15 @@ void __ubsan_on_report(void) {
     crucible_on_fault(kind);
 }
 
+// An abort is the target's own decision and has damaged no memory, so the process can go on. Most
+// crashes are such assertions, and a new process is slow until it has touched its pages again.
 static void crucible_on_signal(int number) {
+    if (number == SIGABRT && __libc_single_threaded && crucible_aborts_survived < ABORTS_PER_PROCESS &&
+        atomic_exchange(&crucible_shared->running_since, 0)) {
+        crucible_aborts_survived++;
+        crucible_record("abort");
+        siglongjmp(crucible_resume, 1);
+    }
     crucible_on_fault(number == SIGABRT ? "abort" : number == SIGFPE ? "arithmetic-trap" : "illegal-instruction");
 }
 
@@ -120,5 +132,6 @@ void crucible_faults_arm(void) {
     dup2(nowhere, STDERR_FILENO);
     close(nowhere);
     const int signals[] = {SIGABRT, SIGFPE, SIGILL, SIGTRAP};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) signal(signals[i], crucible_on_signal);
+    struct sigaction action = {.sa_handler = crucible_on_signal, .sa_flags = SA_NODEFER};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) sigaction(signals[i], &action, NULL);
 }

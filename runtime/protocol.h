@@ -1,13 +1,14 @@
 // What the runtime shares with Crucible, and its parts with each other. The other side is
 // crates/process/src/forkserver.
 #pragma once
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { SHARED_FD = 200, REQUEST_FD, REPLY_FD, REPORT_FD };
-enum reply { REPLY_RETURNED, REPLY_DIED, REPLY_OVER_TIME, REPLY_OVER_MEMORY };
+enum reply { REPLY_RETURNED, REPLY_DIED, REPLY_OVER_TIME, REPLY_OVER_MEMORY, RUN_AGAIN };
 enum plant {
     PLANT_NONE,
     PLANT_READ_PAST_INPUT,
@@ -24,9 +25,9 @@ enum { MAX_EDGES = 1 << 23, SANITIZER_EXIT = 86, RECENT = 32, INTEGER_RECORD = 2
 struct shared {
     // The request.
     uint64_t time_limit_ns, memory_limit, allocation_limit;
-    uint32_t input_size, replay, trace, plant;
+    uint32_t input_size, replay, trace, plant, fresh, unused;
     // Its results.
-    uint32_t reached_input, stages, edge_count, fault_bytes, message_bytes, comparison_bytes, recent_count, unused;
+    uint32_t reached_input, stages, edge_count, fault_bytes, message_bytes, comparison_bytes, recent_count, after_abort;
     // Set once.
     uint32_t edge_total, reports_acceptance;
     // Between the server and its child.
@@ -44,6 +45,9 @@ struct shared {
 };
 
 extern struct shared *crucible_shared;
+// Where a persistent child goes on after an abort, and how often it has.
+extern sigjmp_buf crucible_resume;
+extern unsigned crucible_aborts_survived;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

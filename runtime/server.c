@@ -20,6 +20,9 @@ __attribute__((used, retain)) const char crucible_runtime_marker[] = "Crucible r
 struct shared *crucible_shared;
 
 enum { TICK_NS = 5000000, TICKS_TO_LEAVE_A_STACK = 200 };
+// An abort may have left the target in any state, so such a process is not kept for long.
+enum { RUNS_AFTER_ABORT = 1000 };
+static unsigned runs_since_abort;
 
 static void crucible_reply(enum reply kind, int status) {
     int32_t words[2] = {kind, status};
@@ -35,30 +38,48 @@ static void crucible_await_request(void) {
     crucible_shared->owes_reply = true;
 }
 
+static void crucible_run_request(pid_t self) {
+    struct shared *shared = crucible_shared;
+    uint64_t since = shared->running_since = crucible_now_ns();
+    shared->reached_input = true;
+    shared->after_abort = crucible_aborts_survived > 0;
+    if (shared->trace) crucible_comparisons_start();
+    crucible_run_input(shared->input, shared->input_size, shared->plant);
+    crucible_comparisons_stop();
+    // A copy that the target forked must not answer as well.
+    if (getpid() != self) _exit(0);
+    // If the server has just decided that this run took too long, its signal is on the way.
+    if (!atomic_compare_exchange_strong(&shared->running_since, &since, 0))
+        for (;;) pause();
+    crucible_coverage_collect();
+}
+
 static void crucible_run_child(void) {
     struct shared *shared = crucible_shared;
     pid_t self = getpid();
     crucible_faults_arm();
+    if (shared->replay) {
+        crucible_run_request(self);
+        fflush(NULL);
+        crucible_check_leaks();
+        shared->verdict = REPLY_RETURNED;
+        _exit(0);
+    }
     for (;;) {
-        uint64_t since = shared->running_since = crucible_now_ns();
-        shared->reached_input = true;
-        if (shared->trace) crucible_comparisons_start();
-        crucible_run_input(shared->input, shared->input_size, shared->plant);
-        crucible_comparisons_stop();
-        // A copy that the target forked must not answer as well.
-        if (getpid() != self) _exit(0);
-        // If the server has just decided that this run took too long, its signal is on the way.
-        if (!atomic_compare_exchange_strong(&shared->running_since, &since, 0))
-            for (;;) pause();
-        crucible_coverage_collect();
-        if (shared->replay) {
-            fflush(NULL);
-            crucible_check_leaks();
-            shared->verdict = REPLY_RETURNED;
+        if (sigsetjmp(crucible_resume, 0) == 0) {
+            crucible_run_request(self);
+            crucible_reply(REPLY_RETURNED, 0);
+        } else {
+            if (getpid() != self) _exit(0);
+            crucible_comparisons_stop();
+            crucible_coverage_reset();
+            crucible_reply(REPLY_DIED, SIGABRT);
+        }
+        crucible_await_request();
+        if (shared->fresh || (crucible_aborts_survived && ++runs_since_abort > RUNS_AFTER_ABORT)) {
+            shared->verdict = RUN_AGAIN;
             _exit(0);
         }
-        crucible_reply(REPLY_RETURNED, 0);
-        crucible_await_request();
     }
 }
 
@@ -108,7 +129,7 @@ static void crucible_serve(void) {
     fflush(NULL);
     crucible_reply(REPLY_RETURNED, 0);
     for (;;) {
-        crucible_await_request();
+        if (shared->verdict != RUN_AGAIN) crucible_await_request();
         shared->verdict = REPLY_DIED;
         shared->running_since = 0;
         // ASan's fork handlers lock megabytes of tables, which only other threads could be using.
@@ -121,7 +142,7 @@ static void crucible_serve(void) {
         }
         int status = crucible_watch_child(child, &child_ended);
         kill(-child, SIGKILL);
-        if (shared->owes_reply) crucible_reply(shared->verdict, status);
+        if (shared->owes_reply && shared->verdict != RUN_AGAIN) crucible_reply(shared->verdict, status);
     }
 }
 

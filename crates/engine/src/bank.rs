@@ -108,6 +108,17 @@ impl<'a> Bank<'a> {
         format!("{kind} {}", place.join(" ")).trim_end().into()
     }
 
+    /// Whether an input with this fault would be kept.
+    pub fn has_room(&self, fault: &str) -> bool {
+        let key = self.key(fault);
+        self.books
+            .lock()
+            .record
+            .keys
+            .get(&key)
+            .is_none_or(|crash| crash.inputs.len() < INPUTS_PER_KEY)
+    }
+
     /// Counts a crash. Returns the input's hash if it was kept.
     pub fn record(&self, fault: &str, input: &[u8]) -> Result<Option<Sha256>, StoreError> {
         let key = self.key(fault);

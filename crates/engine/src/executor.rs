@@ -71,6 +71,15 @@ impl<'a> TargetExecutor<'a> {
         }
         let started = Instant::now();
         let outcome = self.server.run(input, request).map_err(|cause| self.pool.fail(cause))?;
+        // What a process does after an abort is not worth keeping until a sound one has done it too.
+        let results = self.server.results();
+        if results.ran_after_abort()
+            && outcome.ending != Ending::Returned
+            && outcome.limit.is_none()
+            && self.pool.bank.has_room(&fault(results, outcome))
+        {
+            return self.run(input, &Request { fresh: true, ..*request });
+        }
         Ok((outcome, started.elapsed()))
     }
 
@@ -106,9 +115,7 @@ impl<'a> TargetExecutor<'a> {
         run.stages = results.stages();
         run.messages.push_str(&results.messages());
         if outcome.ending != Ending::Returned {
-            let fault = results.fault();
-            run.fault =
-                Some(if fault.is_empty() { format!("{:?}", outcome.ending) } else { fault.into() });
+            run.fault = Some(fault(results, outcome));
             return if outcome.limit.is_some() { ExitKind::Timeout } else { ExitKind::Crash };
         }
         run.returned = true;
@@ -125,6 +132,12 @@ impl<'a> TargetExecutor<'a> {
         }
         ExitKind::Ok
     }
+}
+
+/// The runtime's record, or how the process ended where it left none.
+fn fault(results: &Shared, outcome: Outcome) -> String {
+    let record = results.fault();
+    if record.is_empty() { format!("{:?}", outcome.ending) } else { record.into() }
 }
 
 fn start(pool: &Pool<'_>) -> Result<ForkServer, Error> {

@@ -111,10 +111,11 @@ fn probe(
         let survived = replayer.run(input)?.facts.ending == Ending::Returned;
         return Ok(Probe { survived, accepted: None, edges: Vec::new() });
     };
-    let request = Request { trace: true, ..replayer.target().request(Purpose::Campaign) };
+    let request =
+        Request { trace: true, fresh: true, ..replayer.target().request(Purpose::Campaign) };
     // The second run is free of one-time initialization, which would differ from any other run.
     let survived = server.run(input, &request)?.ending == Ending::Returned
-        && server.run(input, &request)?.ending == Ending::Returned;
+        && server.run(input, &Request { fresh: false, ..request })?.ending == Ending::Returned;
     let results = server.results();
     Ok(Probe {
         survived,

@@ -95,7 +95,8 @@ impl<'a> Replayer<'a> {
         })
     }
 
-    /// `None` for a binary without Crucible's runtime. `time` can only shorten the harness's limit.
+    /// `None` for a binary without Crucible's runtime. A `time` asks for haste: it shortens the harness's
+    /// limit, and accepts the word of a process that has gone on after an abort.
     pub fn screen(
         &mut self,
         input: &[u8],
@@ -108,7 +109,10 @@ impl<'a> Replayer<'a> {
         let mut request = self.target.request(Purpose::Campaign);
         request.time = request.time.min(time.unwrap_or(Duration::MAX));
         let started = std::time::Instant::now();
-        let outcome = server.run(input, &request)?;
+        let mut outcome = server.run(input, &request)?;
+        if time.is_none() && server.results().ran_after_abort() {
+            outcome = server.run(input, &Request { fresh: true, ..request })?;
+        }
         Ok(Some(Screening {
             survived: outcome.ending == Ending::Returned,
             at_limit: outcome.limit.is_some(),

@@ -132,6 +132,7 @@ impl Target {
         Request {
             replay: purpose == Purpose::Replay,
             trace: false,
+            fresh: false,
             plant: None,
             time: self.settings.limits.time,
             memory_bytes: self.settings.limits.memory.0,

@@ -7,7 +7,8 @@ use regex::Regex;
 use std::{path::PathBuf, sync::LazyLock};
 
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^#(\d+): cov: (\d+) ft: \d+ corp: (\d+)").expect("a valid pattern")
+    Regex::new(r"(?m)^#(\d+): cov: (\d+) ft: \d+ corp: (\d+) .*crash: \d+/\d+/(\d+)")
+        .expect("a valid pattern")
 });
 
 pub struct LibFuzzer {
@@ -57,7 +58,7 @@ impl External for LibFuzzer {
         totals: &mut Progress,
     ) -> Result<Vec<PathBuf>, EngineError> {
         if let Some(status) = STATUS.captures_iter(output).last() {
-            [totals.executions, totals.edges, totals.corpus] =
+            [totals.executions, totals.edges, totals.corpus, totals.crashes] =
                 status.extract().1.map(|number| number.parse().unwrap_or(0));
         }
         let mut files = store::files_below(&workplace(plan, "libfuzzer")?)?;

@@ -59,7 +59,7 @@ pub fn run(
         processes.push(launch.spawn()?);
         captures.push(capture);
     }
-    let mut totals = Progress::default();
+    let (mut totals, mut banked) = (Progress::default(), 0);
     loop {
         let pause = REPORT_INTERVAL.min(plan.time.saturating_sub(started.elapsed()));
         let ended = processes[0].wait(&mut captures, pause).map_err(ProcessError::from)?.is_some();
@@ -73,8 +73,9 @@ pub fn run(
         }
         let output: String = captures.iter_mut().map(|capture| capture.take().0).collect();
         for file in engine.collect(&plan, &output, &mut totals)? {
-            totals.crashes += u64::from(bank_file(&plan, &file, over || ended)?);
+            banked += u64::from(bank_file(&plan, &file, over || ended)?);
         }
+        totals.crashes = totals.crashes.max(banked);
         monitor(totals)?;
         if over {
             return Ok(());

@@ -162,6 +162,46 @@ fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
     Ok(settings)
 }
 
+/// A runtime's instrumented libraries.
+struct Built {
+    source: PathBuf,
+    /// What an entry point needs on its command line: include folders and archives.
+    arguments: Vec<String>,
+}
+
+fn build_runtime(
+    harness: &catalogue::Harness,
+    checkout: Option<&Path>,
+    compiler: &Compiler,
+    progress: Progress<'_>,
+) -> Result<Built, HarnessError> {
+    let catalogue::Package { name, version, folder } = &harness.package;
+    let source = match checkout {
+        Some(checkout) => checkout.to_owned(),
+        None => package::fetch(name, version, progress)?.join(folder),
+    };
+    let libraries = library::build(harness, &source, checkout.is_none(), compiler, progress)?;
+    let includes = harness
+        .cmake
+        .includes
+        .iter()
+        .map(|include| format!("-I{}", source.join(include).display()));
+    let arguments =
+        includes.chain(libraries.iter().map(|library| library.display().to_string())).collect();
+    Ok(Built { source, arguments })
+}
+
+/// The compiler arguments that give another entry point the pinned runtime of a catalogue harness.
+pub fn library_arguments(
+    name: &str,
+    driver: Driver,
+    progress: Progress<'_>,
+) -> Result<Vec<String>, HarnessError> {
+    let harness = catalogue::find(name)?;
+    let compiler = Compiler::new(driver, &harness.settings.sanitizers, progress)?;
+    Ok(build_runtime(&harness, None, &compiler, progress)?.arguments)
+}
+
 fn prepare_catalogue(
     name: &str,
     checkout: Option<&Path>,
@@ -170,24 +210,16 @@ fn prepare_catalogue(
 ) -> Result<Prepared, HarnessError> {
     let harness = catalogue::find(name)?;
     let compiler = Compiler::new(driver, &harness.settings.sanitizers, progress)?;
+    let Built { source, arguments } = build_runtime(&harness, checkout, &compiler, progress)?;
     let catalogue::Package { name, version, folder } = &harness.package;
-    let (source, package) = match checkout {
-        Some(checkout) => (checkout.to_owned(), format!("the checkout at {}", checkout.display())),
-        None => {
-            (package::fetch(name, version, progress)?.join(folder), format!("{name} {version}"))
-        }
-    };
-    let libraries = library::build(&harness, &source, checkout.is_none(), &compiler, progress)?;
+    let package = checkout.map_or(format!("{name} {version}"), |checkout| {
+        format!("the checkout at {}", checkout.display())
+    });
     let entries = cache::unpack(folder, harness.files)?;
-    let mut inputs: Vec<OsString> = vec![entries.join(&harness.entry).into()];
-    inputs.extend(
-        harness
-            .cmake
-            .includes
-            .iter()
-            .flat_map(|include| ["-I".into(), source.join(include).into()]),
-    );
-    inputs.extend(libraries.into_iter().map(Into::into));
+    let inputs = [entries.join(&harness.entry).into()]
+        .into_iter()
+        .chain(arguments.iter().map(Into::into))
+        .collect();
     Ok(Prepared {
         link: Link::new(driver, compiler, &harness.settings, inputs)?,
         label: harness.name,

@@ -44,6 +44,8 @@ pub struct Request {
     pub replay: bool,
     /// Record comparisons, and report edges even if none passes its ceiling.
     pub trace: bool,
+    /// Replace the persistent process first.
+    pub fresh: bool,
     pub plant: Option<Plant>,
     pub time: Duration,
     pub memory_bytes: u64,
@@ -75,6 +77,8 @@ struct Header {
     replay: u32,
     trace: u32,
     plant: u32,
+    fresh: u32,
+    unused: u32,
     results: Results,
     edge_total: u32,
     reports_acceptance: u32,
@@ -90,7 +94,7 @@ struct Results {
     message_bytes: u32,
     comparison_bytes: u32,
     recent_count: u32,
-    unused: u32,
+    after_abort: u32,
 }
 
 pub struct Shared(MmapMut);
@@ -131,6 +135,7 @@ impl Shared {
             replay: request.replay.into(),
             trace: request.trace.into(),
             plant: request.plant.map_or(0, |plant| plant as u32),
+            fresh: request.fresh.into(),
             results: Results::zeroed(),
             ..*header
         };
@@ -149,6 +154,11 @@ impl Shared {
 
     pub fn reached_input(&self) -> bool {
         self.header().results.reached_input != 0
+    }
+
+    /// Whether the process had gone on after an earlier input's abort, and so may have been unsound.
+    pub fn ran_after_abort(&self) -> bool {
+        self.header().results.after_abort != 0
     }
 
     /// How often the entry point called `crucible_accept`; `None` if it has no such call.

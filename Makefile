@@ -1,0 +1,28 @@
+CRUCIBLE := $(or $(CARGO_TARGET_DIR),target)/release/crucible
+
+.PHONY: run build test bench verify-mutators setup
+
+run: setup
+	$(MAKE) build
+	$(CRUCIBLE) fuzz llama/model --time 1m
+
+build:
+	cargo build --release --locked
+
+test:
+	scripts/setup test
+	scripts/lint
+	cargo build --workspace --locked
+	cargo test --workspace --locked --no-fail-fast
+
+bench: setup
+	$(MAKE) build
+	scripts/bench
+
+verify-mutators: setup
+	$(MAKE) build
+	$(CRUCIBLE) harness build llama/gguf --engine libfuzzer
+	$(CRUCIBLE) verify-mutators
+
+setup:
+	scripts/setup
