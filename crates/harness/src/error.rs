@@ -32,6 +32,8 @@ pub enum HarnessError {
         "{0} cannot be linked to another engine, because Crucible has no record of building it"
     )]
     NoRecipe(PathBuf),
+    #[error("cannot measure coverage: {0}")]
+    Coverage(String),
     #[error("the harness failed its controls, so no result from it could be trusted:{0}")]
     Controls(String),
 }

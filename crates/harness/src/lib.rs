@@ -5,6 +5,7 @@ pub mod build;
 mod cache;
 pub mod catalogue;
 pub mod controls;
+pub mod coverage;
 mod environment;
 mod error;
 pub mod mutator_check;

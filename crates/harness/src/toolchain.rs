@@ -22,6 +22,9 @@ pub const LINKER: Requirement = program("ld.lld-19", "to link harnesses", "lld-1
 pub const CMAKE: Requirement = program("cmake", "to build a runtime", "cmake");
 pub const MAKE: Requirement = program("make", "to build a runtime", "make");
 pub const CARGO: Requirement = program("cargo", "to fetch pinned packages", "");
+pub const PROFDATA: Requirement =
+    program("llvm-profdata-19", "to measure line coverage", "llvm-19");
+pub const COV: Requirement = program("llvm-cov-19", "to report line coverage", "llvm-19");
 pub const SANITIZERS: Requirement = Requirement {
     name: "clang's sanitizer runtime",
     purpose: "for ASan, UBSan and libFuzzer",
@@ -44,7 +47,7 @@ pub const LLVM_HEADERS: Requirement = Requirement {
 };
 
 pub const REQUIRED: [Requirement; 7] = [CLANG, CLANGXX, SANITIZERS, LINKER, CMAKE, MAKE, CARGO];
-pub const OPTIONAL: [Requirement; 1] = [LLVM_HEADERS];
+pub const OPTIONAL: [Requirement; 3] = [LLVM_HEADERS, PROFDATA, COV];
 
 impl Requirement {
     pub fn find(&self) -> Result<PathBuf, HarnessError> {

@@ -1,4 +1,4 @@
-//! The geometry of the coverage chart.
+//! The geometry of the charts.
 
 use crate::units;
 use crucible_evidence::campaign::Progress;
@@ -10,12 +10,14 @@ const TOP: f64 = 14.0;
 const BOTTOM: f64 = 220.0;
 const MAX_POINTS: usize = 500;
 
+/// Time across, a count upwards.
 #[derive(Serialize)]
-pub struct Chart {
+pub struct Axes {
     left: f64,
     right: f64,
     bottom: f64,
-    points: String,
+    seconds: f64,
+    ceiling: f64,
     times: Vec<Tick>,
     levels: Vec<Tick>,
 }
@@ -26,6 +28,51 @@ struct Tick {
     label: String,
 }
 
+/// A campaign's edges over time.
+#[derive(Serialize)]
+pub struct Chart {
+    #[serde(flatten)]
+    axes: Axes,
+    points: String,
+}
+
+impl Axes {
+    /// Both `seconds` and `most` are above zero.
+    pub fn new(seconds: f64, most: f64) -> Self {
+        let level_step = round_step(most / 5.0).max(1.0);
+        let ceiling = (most / level_step).ceil() * level_step;
+        let unit = [3600.0, 60.0].into_iter().find(|unit| seconds >= unit * 4.0).unwrap_or(1.0);
+        let time_step = round_step(seconds / unit / 8.0) * unit;
+        let (times, levels) = Default::default();
+        let axes =
+            Self { left: LEFT, right: RIGHT, bottom: BOTTOM, seconds, ceiling, times, levels };
+        Self {
+            times: steps(time_step, seconds)
+                .map(|seconds| Tick { at: axes.x(seconds), label: units::duration(seconds) })
+                .collect(),
+            levels: steps(level_step, ceiling)
+                .map(|level| Tick { at: axes.y(level), label: units::number(level as u64) })
+                .collect(),
+            ..axes
+        }
+    }
+
+    /// Pairs of seconds and level, as SVG's `points`.
+    pub fn points(&self, values: impl Iterator<Item = (f64, f64)>) -> String {
+        let points =
+            values.map(|(seconds, level)| format!("{},{}", self.x(seconds), self.y(level)));
+        points.collect::<Vec<_>>().join(" ")
+    }
+
+    fn x(&self, seconds: f64) -> f64 {
+        (LEFT + (RIGHT - LEFT) * seconds / self.seconds).round()
+    }
+
+    fn y(&self, level: f64) -> f64 {
+        (BOTTOM - (BOTTOM - TOP) * level / self.ceiling).round()
+    }
+}
+
 impl Chart {
     /// `None` unless the timeline spans some time and measured some coverage.
     pub fn of(timeline: &[Progress]) -> Option<Self> {
@@ -34,29 +81,9 @@ impl Chart {
         if timeline.len() < 2 {
             return None;
         }
-        let edge_step = round_step(most / 4.0).max(1.0);
-        let ceiling = (most / edge_step).ceil() * edge_step;
-        let unit =
-            [3600.0, 60.0].into_iter().find(|unit| last.seconds >= unit * 4.0).unwrap_or(1.0);
-        let time_step = round_step(last.seconds / unit / 8.0) * unit;
-
-        let x = |seconds: f64| (LEFT + (RIGHT - LEFT) * seconds / last.seconds).round();
-        let y = |edges: f64| (BOTTOM - (BOTTOM - TOP) * edges / ceiling).round();
+        let axes = Axes::new(last.seconds, most);
         let sampled = timeline.iter().step_by(timeline.len().div_ceil(MAX_POINTS)).chain([last]);
-        let points: Vec<_> =
-            sampled.map(|at| format!("{},{}", x(at.seconds), y(at.edges as f64))).collect();
-        Some(Self {
-            left: LEFT,
-            right: RIGHT,
-            bottom: BOTTOM,
-            points: points.join(" "),
-            times: steps(time_step, last.seconds)
-                .map(|seconds| Tick { at: x(seconds), label: units::duration(seconds) })
-                .collect(),
-            levels: steps(edge_step, ceiling)
-                .map(|edges| Tick { at: y(edges), label: units::number(edges as u64) })
-                .collect(),
-        })
+        Some(Self { points: axes.points(sampled.map(|at| (at.seconds, at.edges as f64))), axes })
     }
 }
 

@@ -5,6 +5,10 @@ use crucible_evidence::terminal_text;
 use minijinja::{AutoEscape, Environment, Error, Value, escape_formatter};
 
 pub fn render(page: &Page) -> Result<String, Error> {
+    page.fill(environment()?, "report.html")
+}
+
+pub fn environment() -> Result<Environment<'static>, Error> {
     let mut environment = Environment::new();
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
     // Escaping markup is not enough: a browser obeys the characters that reorder text.
@@ -17,5 +21,7 @@ pub fn render(page: &Page) -> Result<String, Error> {
     environment.add_template("report.html", include_str!("../templates/report.html"))?;
     environment.add_template("finding.html", include_str!("../templates/finding.html"))?;
     environment.add_template("report.css", include_str!("../templates/report.css"))?;
-    page.fill(environment, "report.html")
+    environment.add_template("axes.html", include_str!("../templates/axes.html"))?;
+    environment.add_template("experiment.html", include_str!("../templates/experiment.html"))?;
+    Ok(environment)
 }

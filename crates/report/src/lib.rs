@@ -1,6 +1,7 @@
 //! Crucible's records as Markdown, HTML, SARIF and JSON. Nothing here reads or writes a file.
 
 mod chart;
+mod experiment;
 mod html;
 mod markdown;
 mod page;
@@ -8,6 +9,8 @@ mod sarif;
 mod scope;
 mod source_path;
 mod units;
+
+pub use experiment::{experiment_html, experiment_lines};
 
 use crucible_evidence::{campaign::CampaignRecord, findings::TriageRecord, store};
 use serde::Serialize;

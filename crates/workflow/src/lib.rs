@@ -1,7 +1,9 @@
 //! Jobs that string Crucible's parts together.
 
 pub mod campaign;
+pub mod corpus;
 pub mod engines;
+pub mod experiment;
 pub mod fuzz;
 mod mapped;
 pub mod reports;

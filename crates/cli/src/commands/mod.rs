@@ -1,8 +1,11 @@
 //! One file for each command.
 
 mod capability;
+mod corpus;
+mod coverage;
 mod decide;
 mod doctor;
+mod experiment;
 mod fuzz;
 mod generate;
 mod harness;
@@ -56,6 +59,14 @@ pub enum Command {
     Capability(capability::CheckArgs),
     /// Check a fix on the old and the new build, then fuzz for variants
     VerifyFix(verify_fix::Args),
+    /// Show the lines and functions that a corpus reaches, and the largest that it misses
+    Coverage(coverage::Args),
+    /// Minimize and merge corpora
+    #[command(subcommand)]
+    Corpus(corpus::Command),
+    /// Compare fuzzers in repeated trials
+    #[command(subcommand)]
+    Experiment(experiment::Command),
     /// Check that libFuzzer harnesses define Crucible's mutator and really call it
     VerifyMutators(verify_mutators::Args),
 }
@@ -79,6 +90,9 @@ impl Command {
             Self::CapabilityLock(args) => capability::lock(args, console),
             Self::Capability(args) => capability::check(args, console),
             Self::VerifyFix(args) => verify_fix::run(args, console),
+            Self::Coverage(args) => coverage::run(args, console),
+            Self::Corpus(command) => corpus::run(command, console),
+            Self::Experiment(command) => experiment::run(command, console),
             Self::VerifyMutators(args) => verify_mutators::run(args, console),
         }
     }

@@ -17,6 +17,10 @@ const DISTINCT_STACKS: &[&str] = &[
     "-mllvm=-simplifycfg-sink-common=false",
 ];
 
+/// Relocation lets the counters live in the profile's own file, where a crash cannot lose them.
+const LINE_COUNTERS: [&str; 3] =
+    ["-fprofile-instr-generate", "-fcoverage-mapping", "-mllvm=-runtime-counter-relocation"];
+
 /// What calls the entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
@@ -28,6 +32,8 @@ pub enum Driver {
     Afl,
     /// The second binary that AFL++ runs to log comparisons.
     AflCmpLog,
+    /// Plain libFuzzer, with counters for lines and functions.
+    Coverage,
 }
 
 impl Driver {
@@ -38,6 +44,7 @@ impl Driver {
             Self::PlainLibFuzzer => "plain",
             Self::Afl => "afl",
             Self::AflCmpLog => "afl-cmplog",
+            Self::Coverage => "coverage",
         }
     }
 }
@@ -51,7 +58,7 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    /// The three drivers that are not AFL++ get the same compiler, and so share their objects.
+    /// Crucible and both libFuzzer drivers get the same compiler, and so share their objects.
     pub fn new(
         driver: Driver,
         sanitizers: &[Sanitizer],
@@ -60,6 +67,10 @@ impl Compiler {
         let mut flags = sanitizer_flags(sanitizers);
         flags.extend(DISTINCT_STACKS.iter().map(|&flag| flag.into()));
         let (c, cxx) = (toolchain::CLANG.find()?, toolchain::CLANGXX.find()?);
+        if driver == Driver::Coverage {
+            flags.extend(LINE_COUNTERS.map(Into::into));
+            return Ok(Self { c, cxx, flags, environment: Vec::new() });
+        }
         if !matches!(driver, Driver::Afl | Driver::AflCmpLog) {
             flags.push("-fsanitize=fuzzer-no-link".into());
             return Ok(Self { c, cxx, flags, environment: Vec::new() });

@@ -45,7 +45,7 @@ impl Link {
                 "-Wl,-u,LLVMFuzzerCustomMutator,-u,LLVMFuzzerCustomCrossOver".into(),
                 mutator_library("libcrucible_mutator.a")?.into(),
             ]),
-            Driver::PlainLibFuzzer => arguments.push("-fsanitize=fuzzer".into()),
+            Driver::PlainLibFuzzer | Driver::Coverage => arguments.push("-fsanitize=fuzzer".into()),
             Driver::Afl | Driver::AflCmpLog => {
                 arguments
                     .push(compiler.c.with_file_name("utils/aflpp_driver/libAFLDriver.a").into());

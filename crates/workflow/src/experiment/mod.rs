@@ -1,0 +1,29 @@
+//! Repeated trials of several fuzzers under equal conditions, and what they add up to.
+
+mod arm;
+mod design;
+mod dictionary;
+mod faults;
+mod judge;
+mod record;
+mod run;
+mod score;
+pub mod statistics;
+mod trial;
+
+pub use arm::Arm;
+pub use run::{Experiment, run};
+pub use score::score;
+
+use crate::WorkflowError;
+use crucible_harness::HarnessError;
+use crucible_process::ProcessError;
+
+fn refuse<T>(why: String) -> Result<T, WorkflowError> {
+    Err(WorkflowError::Refused(why))
+}
+
+/// Work that was cut short must not pass for whole.
+fn stop_if_interrupted() -> Result<(), HarnessError> {
+    if crucible_process::interrupted() { Err(ProcessError::Interrupted.into()) } else { Ok(()) }
+}
