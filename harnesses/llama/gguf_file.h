@@ -1,16 +1,11 @@
 // Opening an input with ggml's own GGUF reader.
 #pragma once
-#include "crucible.h"
-#include "ggml.h"
 #include "gguf.h"
+#include "messages.h"
 #include <cstdint>
 #include <cstdio>
 
 namespace crucible_entry {
-
-inline void forward_errors(ggml_log_level level, const char *text, void *) {
-    if (level == GGML_LOG_LEVEL_ERROR) crucible_message(text);
-}
 
 class GgufFile {
   public:

@@ -1,7 +1,7 @@
 // The ways in which an application loads a model.
 #pragma once
-#include "crucible.h"
 #include "llama.h"
+#include "messages.h"
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -9,10 +9,6 @@
 #include <unistd.h>
 
 namespace crucible_entry {
-
-inline void forward_errors(ggml_log_level level, const char *text, void *) {
-    if (level == GGML_LOG_LEVEL_ERROR) crucible_message(text);
-}
 
 inline llama_model *load_from_stream(const uint8_t *data, size_t size) {
     FILE *stream = fmemopen(const_cast<uint8_t *>(data), size, "rb");
@@ -68,6 +64,7 @@ inline llama_model *load_from_path(const uint8_t *data, size_t size) {
 
 extern "C" int LLVMFuzzerInitialize(int *, char ***) {
     llama_log_set(crucible_entry::forward_errors, nullptr);
+    ggml_set_abort_callback(crucible_entry::forward_assertion);
     llama_backend_init();
     return 0;
 }

@@ -76,6 +76,12 @@ impl Launch {
         scratch_in(&self.home)
     }
 
+    /// Sets the name that the target sees as its own.
+    pub fn named(mut self, name: &str) -> Self {
+        self.command.arg0(name);
+        self
+    }
+
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.command.args(arguments);
         self

@@ -23,8 +23,16 @@ impl External for LibFuzzer {
 
     fn launches(&self, plan: &Plan<'_>) -> Result<Vec<Launch>, EngineError> {
         let (artifacts, corpus) = (workplace(plan, "libfuzzer")?, plan.folder.join(CORPUS));
-        let launch = (plan.target.launch(&self.binary)?.writable(&artifacts).writable(&corpus))
-            .readable(&self.dictionary)
+        let launch = plan.target.launch(&self.binary)?.writable(&artifacts).writable(&corpus);
+        // libFuzzer starts its jobs through a shell without quoting, so it sees only these names.
+        let links = [("harness", &self.binary), ("artifacts", &artifacts), ("corpus", &corpus)];
+        for (name, path) in
+            links.into_iter().chain(self.dictionary.iter().map(|file| ("dictionary", file)))
+        {
+            let link = launch.scratch().join(name);
+            std::os::unix::fs::symlink(path, &link).map_err(store::StoreError::writing(&link))?;
+        }
+        let launch = (launch.named("./harness").envs([("TMPDIR", ".")]).readable(&self.dictionary))
             .envs(plan.target.environment(Purpose::Campaign, ""))
             .args(plan.target.libfuzzer_limits())
             .args(["-ignore_crashes=1", "-ignore_timeouts=1", "-ignore_ooms=1", "-detect_leaks=0"])
@@ -35,10 +43,9 @@ impl External for LibFuzzer {
                 format!("-seed={}", (plan.seed as u32).max(1)),
                 format!("-max_len={}", plan.max_len),
                 format!("-max_total_time={}", plan.time.as_secs().max(1)),
-                format!("-artifact_prefix={}/", artifacts.display()),
             ])
-            .args(self.dictionary.iter().map(|file| format!("-dict={}", file.display())))
-            .args([corpus]);
+            .args(self.dictionary.iter().map(|_| "-dict=dictionary"))
+            .args(["-artifact_prefix=artifacts/", "corpus"]);
         Ok(vec![launch])
     }
 

@@ -160,7 +160,7 @@ impl Comparisons {
 
 /// A name without the prefix that comes from the input, so that what is learnt about
 /// `llama.rope.freq_base` holds for `gemma.rope.freq_base`.
-fn general_form<'w>(word: &'w [u8], operands: Option<&Operands<'_>>) -> &'w [u8] {
+pub fn general_form<'w>(word: &'w [u8], operands: Option<&Operands<'_>>) -> &'w [u8] {
     let dot = memchr::memchr(b'.', word)
         .filter(|&dot| operands.is_some_and(|operands| operands.holds_bytes(&word[..dot])));
     &word[dot.unwrap_or(0)..]

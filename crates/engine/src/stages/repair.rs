@@ -1,17 +1,21 @@
 //! Following the target's complaints until it accepts an input, or has nothing more to say.
 
 use super::{
-    comparisons::{Comparisons, nudged},
+    comparisons::{Comparisons, general_form, nudged},
     swap::{Swap, directions},
     trial::Trial,
     yields::Gain,
 };
-use crucible_formats::{Comparison, Document, Format};
+use crucible_formats::{Action, Comparison, Document, Format, Repair};
 use foldhash::{HashMap, fast::FixedState};
 use libafl::Error;
-use std::hash::BuildHasher;
+use std::{
+    hash::BuildHasher,
+    time::{Duration, Instant},
+};
 
-const STEPS: usize = 400;
+/// A chain that has not ended by then is building something too large to be of use.
+const LONGEST_CHAIN: Duration = Duration::from_millis(400);
 /// A complaint that comes back this often is not being answered.
 const REPEATS: u8 = 3;
 /// How many times a chain may answer a failed assertion by guessing.
@@ -29,22 +33,32 @@ pub fn chain(
 ) -> Result<Gain, Error> {
     let (mut gain, mut next) = (Gain::default(), Vec::new());
     let mut heard: HashMap<u64, u8> = HashMap::default();
-    let mut guesses = 0;
-    for _ in 0..STEPS {
+    let (mut guesses, mut went_through_rules) = (0, false);
+    let started = Instant::now();
+    while started.elapsed() < LONGEST_CHAIN {
         let Ok(document) = format.parse(current) else { break };
         let run = trial.executor.last_run();
         let (repairs, crashed) = (trial.pool.rules.repairs(&run.messages), run.fault.is_some());
+        let refused = !run.messages.is_empty() && went_through_rules;
         let times =
             heard.entry(FixedState::default().hash_one((&run.messages, &run.fault))).or_default();
         *times += 1;
         let answered = if !repairs.is_empty() && *times <= REPEATS {
+            went_through_rules = true;
             document.repair(&repairs, &mut trial.roomy_mutation(parent), &mut next).is_ok()
-        } else if crashed && (determined || gain.edges > 0) && guesses < GUESSES {
+        } else if (crashed || refused)
+            && repairs.is_empty()
+            && (determined || gain.edges > 0)
+            && guesses < GUESSES
+        {
             guesses += 1;
             if !trial.last_was_traced {
                 trial.trace(&mut current.clone())?;
             }
-            guess(trial, &*document, parent, &mut next)
+            (crashed
+                && trial.knowledge.rng.bool()
+                && guess_value(trial, &*document, parent, &mut next))
+                || guess_keys(trial, &*document, parent, &mut next)
         } else {
             false
         };
@@ -59,7 +73,7 @@ pub fn chain(
 }
 
 /// Changes a field that one of the last comparisons before a crash involved.
-fn guess(
+fn guess_value(
     trial: &mut Trial<'_, '_>,
     document: &dyn Document,
     parent: &[u8],
@@ -83,6 +97,36 @@ fn guess(
         let comparison = nudged(lead.comparison(), true, rng);
         document.substitute(comparison, &mut trial.roomy_mutation(parent), out).is_ok()
     })
+}
+
+/// Adds some of the model's own keys that the target looked for in vain, the last ones above all.
+/// A size that it treats as optional is often zero by default, and then fails a later check.
+fn guess_keys(
+    trial: &mut Trial<'_, '_>,
+    document: &dyn Document,
+    parent: &[u8],
+    out: &mut Vec<u8>,
+) -> bool {
+    let operands = document.operands();
+    let mut missing: Vec<&[u8]> = Vec::new();
+    for (_, comparison) in trial.executor.results().comparisons().flat_map(directions) {
+        if let Comparison::Bytes { wanted, .. } = comparison
+            && missing.last() != Some(&wanted)
+            && general_form(wanted, Some(&operands)).len() < wanted.len()
+            && !operands.holds_bytes(wanted)
+        {
+            missing.push(wanted);
+        }
+    }
+    let rng = &mut trial.knowledge.rng;
+    let chosen = missing.iter().rev().zip(2..).filter(|(_, rank)| rng.usize(..*rank) == 0);
+    let add = |(name, _): (&&[u8], _)| Repair {
+        action: Action::AddKey,
+        name: String::from_utf8_lossy(name).into(),
+        value: String::new(),
+    };
+    let repairs: Vec<Repair> = chosen.map(add).collect();
+    document.repair(&repairs, &mut trial.roomy_mutation(parent), out).is_ok()
 }
 
 /// Puts each word that the target compares with a seed's values in that value's place, and keeps

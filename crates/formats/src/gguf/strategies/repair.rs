@@ -5,7 +5,8 @@ use super::keys::{Meaning, fitting_value};
 use super::tensors::add_named;
 use crate::gguf::geometry::{Geometry, names_a_dimension};
 use crate::gguf::parse::parse;
-use crate::gguf::tensor::MAX_RANK;
+use crate::gguf::tensor::{MAX_RANK, Tensor};
+use crate::gguf::tensor_type::TensorType;
 use crate::gguf::value::{Kind, Number, Value};
 use crate::shared::shape::Shape;
 use crate::shared::{one_in, pick};
@@ -13,6 +14,8 @@ use crate::{Action, Repair};
 
 /// The longest array that a complaint can call for.
 const LONGEST_ARRAY: u64 = 4096;
+/// A model of more layers is slow to run, and reaches little that a shallow one does not.
+const MOST_REPAIRED_LAYERS: u64 = 6;
 const ELEMENT_GUESSES: &[Kind] =
     &[Kind::U32, Kind::I32, Kind::F32, Kind::Bool, Kind::String, Kind::U64];
 
@@ -35,7 +38,13 @@ pub fn carry_out(edit: &mut Edit<'_>, repair: &Repair) -> Option<()> {
             edit.tree.remove(&name);
             return Some(());
         }
-        Action::AddTensor => return add_tensor(edit, name),
+        Action::AddTensor => {
+            edit.tree
+                .layer_count()
+                .is_none_or(|count| count <= MOST_REPAIRED_LAYERS)
+                .then_some(())?;
+            return add_tensor(edit, name);
+        }
         Action::ReshapeTensor => return reshape(edit, &name, repair),
         Action::RemoveTensor => {
             edit.tree.tensors.retain(|tensor| *tensor.name != *name);
@@ -127,8 +136,21 @@ pub fn add_tensor(edit: &mut Edit<'_>, name: Vec<u8>) -> Option<()> {
     let donor = edit.donor.and_then(|donor| parse(donor).ok());
     match donor.as_ref().and_then(|(tree, _)| tree.tensor(&name)) {
         Some(tensor) => edit.tree.add_tensor(tensor.clone()),
-        None => add_named(edit, name),
+        None => match twin_in_another_layer(edit, &name) {
+            Some(twin) => edit.tree.add_tensor(Tensor { name: name.into(), ..twin }),
+            None => add_named(edit, name),
+        },
     }
+}
+
+fn twin_in_another_layer<'a>(edit: &Edit<'a>, name: &[u8]) -> Option<Tensor<'a>> {
+    let wanted = Tensor::new(name, Shape::default(), TensorType::F32);
+    let (_, role) = wanted.layer()?;
+    edit.tree
+        .tensors
+        .iter()
+        .rfind(|tensor| tensor.layer().is_some_and(|(_, rest)| rest == role))
+        .cloned()
 }
 
 fn reshape(edit: &mut Edit<'_>, name: &[u8], repair: &Repair) -> Option<()> {
