@@ -12,8 +12,10 @@ build:
 test:
 	scripts/setup test
 	scripts/lint
-	cargo build --workspace --locked
-	cargo test --workspace --locked --no-fail-fast
+	$(MAKE) build
+	cargo test --release --locked --no-fail-fast
+	@# The parsers once more, with overflow checks.
+	cargo test --locked -p crucible-formats
 
 bench: setup
 	$(MAKE) build

@@ -5,6 +5,7 @@ mod crash_cost;
 mod fixtures;
 mod keep_valid;
 mod minimize;
+mod repair;
 mod throughput;
 mod triage;
 
@@ -28,6 +29,11 @@ enum Benchmark {
     },
     /// Reproducer sizes against libFuzzer's -minimize_crash, in the same time
     Minimize,
+    /// The architectures that repair alone, without fuzzing, gets to load and to decode
+    Repair {
+        /// llama/model, llama/infer, or a build of either against another checkout
+        harness: String,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -37,6 +43,9 @@ fn main() -> anyhow::Result<()> {
         Benchmark::CrashCost => crash_cost::run(folder.path()),
         Benchmark::KeepValid => keep_valid::run(),
         Benchmark::Triage { files } => triage::run(folder.path(), files),
+        Benchmark::Repair { harness } => {
+            repair::run(folder.path(), &fixtures::catalogue(&harness)?)
+        }
         Benchmark::Minimize => minimize::run(folder.path()),
     }
 }

@@ -44,6 +44,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The target crashed or complained.
+    pub fn is_stuck(&self) -> bool {
+        self.fault.is_some() || !self.messages.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.edges.clear();
         self.messages.clear();

@@ -1,6 +1,6 @@
 //! What a target compared, and whether a file holds it.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use crate::shared::integers::low_bytes;
 
@@ -32,12 +32,12 @@ impl Comparison<'_> {
 pub struct Operands<'a> {
     /// Sorted by reversed bytes, so that values with the same low bytes are neighbours.
     integers: Vec<u64>,
-    strings: HashSet<&'a [u8]>,
+    strings: HashMap<&'a [u8], u32>,
 }
 
 impl<'a> Operands<'a> {
     /// Indexes a document's values. Signed integers are given sign-extended.
-    pub fn new(mut integers: Vec<u64>, strings: HashSet<&'a [u8]>) -> Self {
+    pub fn new(mut integers: Vec<u64>, strings: HashMap<&'a [u8], u32>) -> Self {
         integers.sort_unstable_by_key(|value| value.swap_bytes());
         integers.dedup();
         Self { integers, strings }
@@ -59,6 +59,11 @@ impl<'a> Operands<'a> {
 
     /// Whether some name or string value is exactly `value`.
     pub fn holds_bytes(&self, value: &[u8]) -> bool {
-        self.strings.contains(value)
+        self.strings.contains_key(value)
+    }
+
+    /// How many names and string values are exactly `value`.
+    pub fn count_bytes(&self, value: &[u8]) -> u32 {
+        self.strings.get(value).copied().unwrap_or(0)
     }
 }

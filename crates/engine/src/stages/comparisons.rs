@@ -2,20 +2,24 @@
 //! there is one, and in the raw bytes otherwise.
 
 use super::{
+    alternatives::Alternatives,
     swap::{Swap, directions},
-    trial::Trial,
+    trial::{Repairs, Trial},
     yields::Builtin,
 };
 use crucible_formats::{Comparison, Document, Operands, Rng};
 use foldhash::{HashMap, fast::FixedState};
 use libafl::Error;
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, time::Instant};
 
 const REMEMBERED_GOALS: usize = 1 << 20;
 /// A comparison that some input has satisfied counts as tried this often.
 const SATISFIED: f32 = 6.0;
 /// Beside a format's fields, raw bytes are this much less promising.
 const RAW_PROMISE: f32 = 0.01;
+
+/// A slow try counts as several.
+const SECONDS_PER_TRY: f32 = 0.1;
 
 /// How a goal has done. A goal is one comparison of integers, or one word that is wanted.
 #[derive(Clone, Copy, Default)]
@@ -33,15 +37,18 @@ impl Record {
 }
 
 pub struct Candidate {
-    goal: u64,
+    pub goal: u64,
+    /// It picks another entry of a table, which may call for a quite different input.
+    pub is_choice: bool,
     /// Whether a field holds the observed operand.
-    pub in_field: bool,
+    in_field: bool,
     pub swap: Swap,
 }
 
 #[derive(Default)]
 pub struct Comparisons {
     goals: HashMap<u64, Record>,
+    alternatives: Alternatives,
 }
 
 impl Comparisons {
@@ -55,8 +62,10 @@ impl Comparisons {
         let [in_field, in_bytes] = [Builtin::FieldComparison, Builtin::ByteComparison]
             .map(|builtin| trial.knowledge.yields.index(builtin));
         let mut mutant = Vec::new();
-        for Candidate { goal, in_field: held, swap } in self.candidates(trial, input, document)? {
-            let mut edges = 0;
+        for Candidate { goal, is_choice, in_field: held, swap } in
+            self.candidates(trial, input, document)?
+        {
+            let (mut edges, started) = (0, Instant::now());
             if let Some(document) = document.filter(|_| held) {
                 let comparison = nudged(
                     swap.comparison(),
@@ -65,18 +74,30 @@ impl Comparisons {
                 );
                 match document.substitute(comparison, &mut trial.mutation(input, None), &mut mutant)
                 {
-                    Ok(()) => edges += trial.run(&mut mutant, Some(input), &[in_field])?.edges,
+                    Ok(()) => {
+                        edges += trial
+                            .run(
+                                &mut mutant,
+                                if is_choice {
+                                    Repairs::Determined(input)
+                                } else {
+                                    Repairs::AsTheyPay(input)
+                                },
+                                &[in_field],
+                            )?
+                            .edges
+                    }
                     Err(_) => trial.knowledge.yields.declined(in_field),
                 }
             } else {
                 for mut patched in swap.patches(input, &mut trial.knowledge.rng) {
                     if patched.len() <= trial.pool.plan.max_len {
-                        edges += trial.run(&mut patched, None, &[in_bytes])?.edges;
+                        edges += trial.run(&mut patched, Repairs::None, &[in_bytes])?.edges;
                     }
                 }
             }
             let record = self.goals.entry(goal).or_default();
-            record.tries += 1.0;
+            record.tries += 1.0 + started.elapsed().as_secs_f32() / SECONDS_PER_TRY;
             record.successes += f32::from(edges > 0);
             // A find earns more time, so that a rich input is not left half explored.
             if edges > 0 {
@@ -100,12 +121,26 @@ impl Comparisons {
         document: Option<&dyn Document>,
     ) -> Result<Vec<Candidate>, Error> {
         trial.trace(&mut input.to_vec())?;
+        let matched = match document {
+            Some(document) => self.alternatives.learn(trial, input, document)?,
+            None => Vec::new(),
+        };
         let (operands, knowledge) = (document.map(Document::operands), &mut *trial.knowledge);
         let holds =
             |comparison| operands.as_ref().is_some_and(|operands| operands.holds(comparison));
         // For each goal, one of its comparisons at random, and how many there were.
-        let mut chosen: HashMap<u64, (Comparison<'_>, bool, u32)> = HashMap::default();
-        for (site, comparison) in trial.executor.results().comparisons().flat_map(directions) {
+        let mut chosen: HashMap<u64, (Comparison<'_>, bool, bool, u32)> = HashMap::default();
+        let is_known = |comparison: &Comparison<'_>| matches!(comparison, Comparison::Bytes { observed, .. } if self.alternatives.knows(observed));
+        let logged = trial
+            .executor
+            .results()
+            .comparisons()
+            .flat_map(directions)
+            .filter(|(_, comparison)| !is_known(comparison));
+        let choices = matched.iter().flat_map(|word| self.alternatives.of(word));
+        for (is_choice, (site, comparison)) in
+            logged.map(|pair| (false, pair)).chain(choices.map(|pair| (true, pair)))
+        {
             let held = holds(comparison);
             let goal = match comparison {
                 Comparison::Integers { observed, wanted, .. } if observed == wanted => {
@@ -123,24 +158,27 @@ impl Comparisons {
                 {
                     continue;
                 }
+                Comparison::Bytes { wanted, .. } if is_choice => {
+                    FixedState::default().hash_one((site, wanted))
+                }
                 Comparison::Bytes { .. } if holds(comparison.flipped()) => continue,
                 Comparison::Bytes { wanted, .. } => {
                     FixedState::default().hash_one((general_form(wanted, operands.as_ref()), held))
                 }
             };
-            let (kept, _, count) = chosen.entry(goal).or_insert((comparison, held, 0));
+            let (kept, .., count) = chosen.entry(goal).or_insert((comparison, held, is_choice, 0));
             *count += 1;
             if knowledge.rng.u32(..*count) == 0 {
                 *kept = comparison;
             }
         }
         let mut ranked: Vec<(f32, Candidate)> = Vec::new();
-        for (goal, (comparison, in_field, _)) in chosen {
+        for (goal, (comparison, in_field, is_choice, _)) in chosen {
             let mut promise = self.goals.get(&goal).copied().unwrap_or_default().promise();
             match comparison {
                 Comparison::Bytes { wanted, .. } if in_field => {
                     // A word is a far better lead than a small number, which many fields hold by chance.
-                    promise *= 4.0;
+                    promise *= if is_choice { 8.0 } else { 4.0 };
                     if wanted.iter().all(u8::is_ascii_graphic) {
                         knowledge.dictionary.insert(wanted);
                     }
@@ -150,7 +188,7 @@ impl Comparisons {
             }
             ranked.push((
                 promise * knowledge.rng.f32(),
-                Candidate { goal, in_field, swap: comparison.into() },
+                Candidate { goal, is_choice, in_field, swap: comparison.into() },
             ));
         }
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
@@ -169,7 +207,9 @@ pub fn general_form<'w>(word: &'w [u8], operands: Option<&Operands<'_>>) -> &'w 
 /// The comparison may have been an inequality, so a later try may step just past the wanted value.
 pub fn nudged<'c>(comparison: Comparison<'c>, tried_before: bool, rng: &mut Rng) -> Comparison<'c> {
     match comparison {
-        Comparison::Integers { observed, wanted, width } if tried_before && rng.u8(..3) == 0 => {
+        Comparison::Integers { observed, wanted, width }
+            if observed == wanted || tried_before && rng.u8(..3) == 0 =>
+        {
             let wanted =
                 if wanted >= observed { wanted.wrapping_add(1) } else { wanted.wrapping_sub(1) };
             Comparison::Integers { observed, wanted, width }

@@ -1,6 +1,8 @@
 //! What is done with an input once the scheduler has picked it.
 
+mod alternatives;
 mod comparisons;
+mod impasse;
 mod mutation;
 mod repair;
 mod swap;

@@ -1,6 +1,9 @@
 //! A slice of time spent on random mutants of one input.
 
-use super::{trial::Trial, yields::Builtin};
+use super::{
+    trial::{Repairs, Trial},
+    yields::Builtin,
+};
 use crucible_formats::Document;
 use libafl::{
     Error,
@@ -35,7 +38,7 @@ pub fn run_slice(
             }
             // After a decline the next draw is tried, and byte mutation is among the draws.
             if !applied.is_empty() {
-                trial.run(&mut mutant, Some(input), &applied)?;
+                trial.run(&mut mutant, Repairs::AsTheyPay(input), &applied)?;
             }
             continue;
         }
@@ -48,7 +51,7 @@ pub fn run_slice(
         let changed = havoc.mutate(trial.state, &mut bytes)? == MutationResult::Mutated;
         mutant = bytes.into();
         if changed && mutant.len() <= trial.pool.plan.max_len {
-            trial.run(&mut mutant, None, &[bytes_strategy])?;
+            trial.run(&mut mutant, Repairs::None, &[bytes_strategy])?;
         } else {
             trial.knowledge.yields.declined(bytes_strategy);
         }

@@ -21,6 +21,16 @@ const SLICE: Duration = Duration::from_millis(25);
 /// How much larger than its parent a mutant may be: usually, and now and then.
 const GROWTH: [usize; 2] = [4 << 10, 64 << 10];
 
+/// Whether a mutant of the given parent is repaired when the target will not have it.
+#[derive(Clone, Copy)]
+pub enum Repairs<'p> {
+    None,
+    /// If it was new already, or repairs have lately been worth their time.
+    AsTheyPay(&'p [u8]),
+    /// Always, and by guessing where the rules end.
+    Determined(&'p [u8]),
+}
+
 pub struct Trial<'t, 'a> {
     pub pool: &'a Pool<'a>,
     pub fuzzer: &'t mut Fuzzer<'a>,
@@ -65,25 +75,25 @@ impl Trial<'_, '_> {
         Mutation { max_len, ..self.mutation(parent, Some(parent)) }
     }
 
-    /// Runs a mutant. One that is given its `parent` may be repaired, and is then left repaired.
+    /// Runs a mutant. If it is repaired, the buffer is left with the last version.
     pub fn run(
         &mut self,
         mutant: &mut Vec<u8>,
-        parent: Option<&[u8]>,
+        repairs: Repairs<'_>,
         strategies: &[usize],
     ) -> Result<Gain, Error> {
         let started = Instant::now();
         let mut gain = self.execute(mutant)?;
         self.knowledge.plain_runs.record(gain.reward(), started.elapsed());
         let (plan, run) = (self.pool.plan, self.executor.last_run());
-        if let (true, Some(format), Some(parent)) = (plan.repair, plan.format, parent)
-            && (!run.messages.is_empty() || run.fault.is_some())
+        if let (true, Some(format), Repairs::AsTheyPay(parent) | Repairs::Determined(parent)) =
+            (plan.repair && run.is_stuck(), plan.format, repairs)
         {
-            // A mutant that was already new is always followed up; the others as time allows.
-            let is_new = gain.edges > 0 || !gain.crashes.is_empty();
+            let determined = matches!(repairs, Repairs::Determined(_));
+            let is_new = determined || gain.edges > 0;
             if is_new || self.knowledge.repair_credit > 0.0 {
                 let chain_started = Instant::now();
-                let more = repair::chain(self, format, mutant, parent, is_new)?;
+                let more = repair::chain(self, format, mutant, parent, determined)?;
                 let (cost, knowledge) = (chain_started.elapsed(), &mut *self.knowledge);
                 knowledge.yields.credit(&[knowledge.yields.index(Builtin::Repair)], cost, &more);
                 if !is_new {

@@ -1,6 +1,6 @@
 //! Tracing a compared value to the field that holds it, and changing it there.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use std::borrow::Cow;
 
 use super::geometry::{Geometry, names_a_dimension};
@@ -62,10 +62,10 @@ fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) 
 }
 
 pub fn operands<'t>(tree: &'t Tree<'_>) -> Operands<'t> {
-    let (mut integers, mut strings) = (Vec::new(), HashSet::default());
+    let (mut integers, mut strings) = (Vec::new(), HashMap::default());
     visit_fields(tree, |_, held| match held {
         Held::Integer(value) => integers.push(value),
-        Held::Bytes(text) => drop(strings.insert(text)),
+        Held::Bytes(text) => *strings.entry(text).or_default() += 1,
     });
     Operands::new(integers, strings)
 }
