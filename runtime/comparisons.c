@@ -1,10 +1,10 @@
-// The operands that a traced execution compares. Each distinct pair is logged once, with strings
+// The operands that a traced execution compares. Repeats are left out, and strings are kept
 // whole: a loader sends every one of its long keys through the same call of strcmp.
 #include "protocol.h"
 #include <string.h>
 
 enum kind { VARIABLES, CONSTANT, BYTES };
-enum { SEEN_SLOTS = 1 << 17, SITE_SLOTS = 1 << 16, PAIRS_PER_SITE = 8, MAX_OPERAND = 128, PAGE = 4096 };
+enum { SEEN_SLOTS = 1 << 17, SITE_SLOTS = 1 << 16, PAIRS_PER_SITE = 8, MAX_OPERAND = 128, LONGEST_WORD = 12, PAGE = 4096 };
 
 static bool tracing;
 static uint32_t seen[SEEN_SLOTS];
@@ -85,13 +85,27 @@ void __sanitizer_cov_trace_switch(uint64_t value, uint64_t *cases) {
         crucible_integers(CONSTANT, cases[1] / 8, caller + (i << 32), cases[2 + i], value);
 }
 
+static uint64_t crucible_hash(uint64_t hash, const uint8_t *bytes, size_t length) {
+    uint64_t word = length;
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        hash = crucible_mix(hash, word);
+        memcpy(&word, bytes, sizeof word);
+    }
+    hash = crucible_mix(hash, word);
+    for (word = 1; length; length--) word = word << 8 | bytes[length - 1];
+    return crucible_mix(hash, word);
+}
+
+// Each site meets a name once for every name that the input has. A few of those pairs tell as much
+// as all of them, so an unequal pair is logged only if one of its operands is new.
 static void crucible_bytes(void *caller, const uint8_t *left, size_t left_length, const uint8_t *right,
                            size_t right_length) {
-    uint64_t hash = left_length;
-    for (size_t i = 0; i < left_length; i++) hash = crucible_mix(hash, left[i]);
-    for (size_t i = 0; i < right_length; i++) hash = crucible_mix(hash, right[i]);
-    if (crucible_first_time(hash))
-        crucible_log(BYTES, 0, crucible_mix(0, (uintptr_t)caller), left, left_length, right, right_length);
+    uint64_t site = crucible_mix(0, (uintptr_t)caller);
+    uint64_t first = crucible_hash(0, left, left_length), second = crucible_hash(0, right, right_length);
+    bool is_name = left_length > LONGEST_WORD && right_length > LONGEST_WORD && first != second;
+    bool is_new = is_name ? crucible_first_time(first ^ site) | crucible_first_time(~second ^ site)
+                          : crucible_first_time(crucible_mix(first, ~second));
+    if (is_new) crucible_log(BYTES, 0, site, left, left_length, right, right_length);
 }
 
 static size_t crucible_text_length(const void *text, size_t most) {

@@ -18,7 +18,7 @@
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file, unsigned *line,
                                      unsigned *column, char **address);
 
-enum { MAX_FRAMES = 64, ABORTS_PER_PROCESS = 48 };
+enum { MAX_FRAMES = 64, ABORTS_PER_PROCESS = 200 };
 
 sigjmp_buf crucible_resume;
 unsigned crucible_aborts_survived;
@@ -36,6 +36,8 @@ static void crucible_append(const char *text) {
 static _Unwind_Reason_Code crucible_append_frame(struct _Unwind_Context *context, void *frames) {
     int interrupted = 0;
     uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
+    // Asking about an address in no module makes the sanitizer list the modules again.
+    if (!address) return _URC_END_OF_STACK;
     char module[1024], digits[] = "+0x0000000000000000\n";
     void *offset;
     if (__sanitizer_get_module_and_offset_for_pc((void *)(address - !interrupted), module, sizeof module, &offset)) {

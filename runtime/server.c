@@ -21,7 +21,7 @@ struct shared *crucible_shared;
 
 enum { TICK_NS = 5000000, TICKS_TO_LEAVE_A_STACK = 200 };
 // An abort may have left the target in any state, so such a process is not kept for long.
-enum { RUNS_AFTER_ABORT = 1000 };
+enum { RUNS_AFTER_ABORT = 5000 };
 static unsigned runs_since_abort;
 
 static void crucible_reply(enum reply kind, int status) {

@@ -44,6 +44,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn reached(&self, stages: Option<u32>) -> bool {
+        self.returned && self.stages >= stages
+    }
+
     /// The target crashed or complained.
     pub fn is_stuck(&self) -> bool {
         self.fault.is_some() || !self.messages.is_empty()

@@ -135,11 +135,13 @@ fn a_compared_string_changes_wherever_it_is_held() {
         ("llama", "gemma", "gemma.block_count", "1"),
         ("gpt-2", "qwen2", "tokenizer.ggml.pre", "\"qwen2\""),
         ("h i", "hi !", "tokenizer.ggml.merges", "1 × string [\"hi !\"]"),
-        ("llama.context_length", "llama.x", "llama.x", "48"),
-        ("output_norm.weight", "y", "tensor y", "f32 [8]"),
+        // A name that is compared with a field's name was looked up: it is added, and the field stays.
+        ("llama.context_length", "llama.x", "llama.context_length", "48"),
+        ("output_norm.weight", "output_norm.bias", "tensor output_norm.bias", "f32 [8]"),
     ] {
         assert_eq!(field(&replace(observed, wanted).unwrap(), path).unwrap(), shown);
     }
+    assert!(field(&replace("llama.context_length", "llama.x").unwrap(), "llama.x").is_some());
     assert_eq!(replace("absent", "x"), Err(Declined::NoSuchField));
 }
 

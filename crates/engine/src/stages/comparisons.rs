@@ -21,15 +21,27 @@ const RAW_PROMISE: f32 = 0.01;
 /// A slow try counts as several.
 const SECONDS_PER_TRY: f32 = 0.1;
 
+const PATIENCE_WITH_A_CHOICE: f32 = 6.0;
+
 /// How a goal has done. A goal is one comparison of integers, or one word that is wanted.
 #[derive(Clone, Copy, Default)]
 struct Record {
     tries: f32,
     successes: f32,
+    /// For integers: some input made the operands equal. For a choice: it led to an input that got
+    /// as far as any.
     satisfied: bool,
 }
 
 impl Record {
+    /// A choice opens a whole part of the target, so it is pressed until it has worked once.
+    fn promise_as_choice(self) -> f32 {
+        match self.satisfied {
+            true => Self { satisfied: false, ..self }.promise(),
+            false => 4.0 / (1.0 + self.tries / PATIENCE_WITH_A_CHOICE).powi(3),
+        }
+    }
+
     fn promise(self) -> f32 {
         let tries = self.tries + if self.satisfied { SATISFIED } else { 0.0 };
         ((2.0 * self.successes + 1.0) / (tries + 1.0)).min(1.0).powi(2)
@@ -49,6 +61,8 @@ pub struct Candidate {
 pub struct Comparisons {
     goals: HashMap<u64, Record>,
     alternatives: Alternatives,
+    /// The most stages that a traced input has passed.
+    furthest: Option<u32>,
 }
 
 impl Comparisons {
@@ -98,6 +112,17 @@ impl Comparisons {
             }
             let record = self.goals.entry(goal).or_default();
             record.tries += 1.0 + started.elapsed().as_secs_f32() / SECONDS_PER_TRY;
+            if let (true, Swap::Bytes { wanted, .. }, Some(format)) =
+                (is_choice, &swap, trial.pool.plan.format)
+            {
+                let kept = || {
+                    format
+                        .parse(&mutant)
+                        .is_ok_and(|document| document.operands().holds_bytes(wanted))
+                };
+                record.satisfied =
+                    record.satisfied || trial.executor.last_run().reached(self.furthest) && kept();
+            }
             record.successes += f32::from(edges > 0);
             // A find earns more time, so that a rich input is not left half explored.
             if edges > 0 {
@@ -121,7 +146,9 @@ impl Comparisons {
         document: Option<&dyn Document>,
     ) -> Result<Vec<Candidate>, Error> {
         trial.trace(&mut input.to_vec())?;
-        let matched = match document {
+        self.furthest = self.furthest.max(trial.executor.last_run().stages);
+        // Another choice cannot be expected to get further than the present one does.
+        let matched = match document.filter(|_| trial.executor.last_run().reached(self.furthest)) {
             Some(document) => self.alternatives.learn(trial, input, document)?,
             None => Vec::new(),
         };
@@ -174,11 +201,12 @@ impl Comparisons {
         }
         let mut ranked: Vec<(f32, Candidate)> = Vec::new();
         for (goal, (comparison, in_field, is_choice, _)) in chosen {
-            let mut promise = self.goals.get(&goal).copied().unwrap_or_default().promise();
+            let record = self.goals.get(&goal).copied().unwrap_or_default();
+            let mut promise = if is_choice { record.promise_as_choice() } else { record.promise() };
             match comparison {
                 Comparison::Bytes { wanted, .. } if in_field => {
                     // A word is a far better lead than a small number, which many fields hold by chance.
-                    promise *= if is_choice { 8.0 } else { 4.0 };
+                    promise *= 4.0;
                     if wanted.iter().all(u8::is_ascii_graphic) {
                         knowledge.dictionary.insert(wanted);
                     }

@@ -69,17 +69,8 @@ impl<'a> Visit<'a> {
     ) -> (Trial<'t, 'a>, &'t mut Comparisons) {
         let Self { pool, knowledge, comparisons, .. } = self;
         let slice_started = Instant::now();
-        let trial = Trial {
-            pool,
-            fuzzer,
-            executor,
-            state,
-            manager,
-            knowledge,
-            slice_started,
-            last_was_traced: false,
-            reward: 0.0,
-        };
+        let trial =
+            Trial { pool, fuzzer, executor, state, manager, knowledge, slice_started, reward: 0.0 };
         (trial, comparisons)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{comparisons::Comparisons, impasse::Impasse, swap::Swap, trial::Trial, yields::Gain};
 use crucible_formats::Format;
-use foldhash::{HashMap, fast::FixedState};
+use foldhash::{HashMap, HashSet, fast::FixedState};
 use libafl::Error;
 use std::{
     hash::BuildHasher,
@@ -29,22 +29,24 @@ pub fn chain(
 ) -> Result<Gain, Error> {
     let deadline = Instant::now() + LONGEST_CHAIN;
     let mut gain = follow_rules(trial, format, current, parent, deadline)?;
-    let (mut furthest, mut guesses) = (None::<Impasse>, 0);
+    let (mut furthest, mut guesses, mut endings) = (None::<Impasse>, 0, HashSet::default());
     while determined
         && trial.executor.last_run().is_stuck()
         && guesses < GUESSES
         && Instant::now() < deadline
     {
-        if !trial.last_was_traced {
-            trial.trace(current)?;
-        }
-        let reached =
-            format.parse(current).map(|document| Impasse::new(trial, current, &*document));
         guesses += 1;
-        if let Ok(reached) = reached
-            && furthest.as_ref().is_none_or(|furthest| reached.depth > furthest.depth)
-        {
-            (furthest, guesses) = (Some(reached), 0);
+        // Tracing is dear, and most guesses end where an earlier one did.
+        let run = trial.executor.last_run();
+        if endings.insert(FixedState::default().hash_one((&run.messages, &run.fault))) {
+            trial.trace(current)?;
+            let reached =
+                format.parse(current).map(|document| Impasse::new(trial, current, &*document));
+            if let Ok(reached) = reached
+                && furthest.as_ref().is_none_or(|furthest| reached.depth > furthest.depth)
+            {
+                (furthest, guesses) = (Some(reached), 0);
+            }
         }
         let guess = |impasse: &Impasse| {
             format
@@ -54,7 +56,7 @@ pub fn chain(
         if !furthest.as_ref().is_some_and(guess) {
             break;
         }
-        gain.add(trial.trace(current)?);
+        gain.add(trial.execute(current)?);
         gain.add(follow_rules(trial, format, current, parent, deadline)?);
     }
     Ok(gain)

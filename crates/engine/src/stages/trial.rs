@@ -17,7 +17,7 @@ use libafl::{
 use std::time::{Duration, Instant};
 
 /// Inputs get equal time and not equal runs, so a slow one cannot hold the campaign up.
-const SLICE: Duration = Duration::from_millis(25);
+const SLICE: Duration = Duration::from_millis(40);
 /// How much larger than its parent a mutant may be: usually, and now and then.
 const GROWTH: [usize; 2] = [4 << 10, 64 << 10];
 
@@ -39,7 +39,6 @@ pub struct Trial<'t, 'a> {
     pub manager: &'t mut NopEventManager,
     pub knowledge: &'t mut Knowledge,
     pub slice_started: Instant,
-    pub last_was_traced: bool,
     /// Of every mutant so far.
     pub reward: f64,
 }
@@ -114,7 +113,6 @@ impl Trial<'_, '_> {
     /// One execution through LibAFL, which keeps the input if it is new. Hands the buffer back.
     pub fn execute(&mut self, bytes: &mut Vec<u8>) -> Result<Gain, Error> {
         let input = BytesInput::new(std::mem::take(bytes));
-        self.last_was_traced = self.executor.tracing;
         let (result, _) =
             self.fuzzer.evaluate_input(self.state, self.executor, self.manager, &input)?;
         *bytes = input.into();

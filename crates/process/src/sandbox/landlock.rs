@@ -5,6 +5,7 @@ use landlock::{
     ABI, Access as _, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
     RulesetError, Scope, path_beneath_rules,
 };
+use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 use std::{
     io,
     os::fd::{AsRawFd, OwnedFd},
@@ -40,6 +41,12 @@ impl Plan {
 
     pub fn enter(&self) -> io::Result<()> {
         rustix::thread::set_no_new_privs(true)?;
+        // Root's capabilities would still let it read other processes' environments.
+        let none = CapabilitySet::empty();
+        set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
         // SAFETY: a system call on a descriptor that `self` owns. The library's own call allocates.
         match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, self.0.as_raw_fd(), 0) } {
             0 => Ok(()),
