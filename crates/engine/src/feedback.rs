@@ -68,6 +68,8 @@ pub struct NewCoverage<'a> {
     pub worker: usize,
     /// The inputs now being run come from the corpus folder, and need not be written again.
     pub loading: bool,
+    /// The input now being run is to be kept, new or not.
+    pub milestone: bool,
     pub found: Option<Profile>,
     pub rejections: Rejections,
 }
@@ -92,6 +94,7 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
             cost: run.cost,
             stages: run.stages,
             finder: self.worker,
+            milestone: self.milestone,
             ..Profile::default()
         };
         let offered = self.pool.offer(input.as_ref(), &run.edges, rejection, profile, self.loading);

@@ -43,6 +43,8 @@ pub struct Profile {
     pub cost: Duration,
     pub stages: Option<u32>,
     pub finder: usize,
+    /// The first input with some choice, such as an architecture, that got as far as any.
+    pub milestone: bool,
 }
 
 libafl_bolts::impl_serdeany!(Profile);
@@ -127,7 +129,9 @@ impl<'a> Pool<'a> {
         let new_rejection = rejection.is_some_and(|kind| {
             coverage.rejections.len() < REJECTION_KINDS && coverage.rejections.insert(kind)
         });
-        if !new_rejection && edges.iter().all(|edge| edge.hits() <= coverage.ceilings[edge.index()])
+        if !profile.milestone
+            && !new_rejection
+            && edges.iter().all(|edge| edge.hits() <= coverage.ceilings[edge.index()])
         {
             return Ok(None);
         }

@@ -75,6 +75,7 @@ impl<'a> Worker<'a> {
             pool,
             worker: id,
             loading: true,
+            milestone: false,
             found: None,
             rejections: Default::default(),
         };

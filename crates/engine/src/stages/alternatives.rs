@@ -43,7 +43,7 @@ impl Alternatives {
         for word in &new {
             let (mut probe, mut found) = (Vec::new(), Vec::<Table>::new());
             // Several fields may hold the word, as `llama` names an architecture and a tokenizer.
-            for _ in 0..operands.count_bytes(word).min(3).pow(2) {
+            for _ in 0..operands.count_bytes(word).min(3).pow(3) {
                 let comparison = Comparison::Bytes { observed: word, wanted: ABSENT };
                 if document
                     .substitute(comparison, &mut trial.roomy_mutation(input), &mut probe)

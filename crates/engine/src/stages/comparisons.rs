@@ -120,8 +120,10 @@ impl Comparisons {
                         .parse(&mutant)
                         .is_ok_and(|document| document.operands().holds_bytes(wanted))
                 };
-                record.satisfied =
-                    record.satisfied || trial.executor.last_run().reached(self.furthest) && kept();
+                if !record.satisfied && trial.executor.last_run().reached(self.furthest) && kept() {
+                    record.satisfied = true;
+                    trial.keep(&mut mutant)?;
+                }
             }
             record.successes += f32::from(edges > 0);
             // A find earns more time, so that a rich input is not left half explored.

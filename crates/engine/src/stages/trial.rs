@@ -130,6 +130,14 @@ impl Trial<'_, '_> {
         })
     }
 
+    /// Puts an input in the corpus even if the rejected ones before it have covered its edges.
+    pub fn keep(&mut self, bytes: &mut Vec<u8>) -> Result<(), Error> {
+        self.fuzzer.feedback_mut().milestone = true;
+        let kept = self.trace(bytes);
+        self.fuzzer.feedback_mut().milestone = false;
+        kept.map(drop)
+    }
+
     /// Like [`Self::execute`], and leaves the comparisons in the executor's results.
     pub fn trace(&mut self, bytes: &mut Vec<u8>) -> Result<Gain, Error> {
         self.executor.tracing = true;
