@@ -104,7 +104,7 @@ static void crucible_bytes(void *caller, const uint8_t *left, size_t left_length
     uint64_t first = crucible_hash(0, left, left_length), second = crucible_hash(0, right, right_length);
     bool is_name = left_length > LONGEST_WORD && right_length > LONGEST_WORD && first != second;
     bool is_new = is_name ? crucible_first_time(first ^ site) | crucible_first_time(~second ^ site)
-                          : crucible_first_time(crucible_mix(first, ~second));
+                          : crucible_first_time(crucible_mix(crucible_mix(1, first), second));
     if (is_new) crucible_log(BYTES, 0, site, left, left_length, right, right_length);
 }
 

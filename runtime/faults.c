@@ -7,6 +7,7 @@
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -85,7 +86,7 @@ static void crucible_on_signal(int number) {
         crucible_record("abort");
         siglongjmp(crucible_resume, 1);
     }
-    crucible_on_fault(number == SIGABRT ? "abort" : number == SIGFPE ? "arithmetic-trap" : "illegal-instruction");
+    crucible_on_fault(number == SIGABRT ? "abort" : sigabbrev_np(number));
 }
 
 static void crucible_on_limit(int number) {
@@ -133,7 +134,10 @@ void crucible_faults_arm(void) {
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
     close(nowhere);
-    const int signals[] = {SIGABRT, SIGFPE, SIGILL, SIGTRAP};
-    struct sigaction action = {.sa_handler = crucible_on_signal, .sa_flags = SA_NODEFER};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) sigaction(signals[i], &action, NULL);
+    // ASan knows more about the last two, where it is present.
+    const int signals[] = {SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGSEGV, SIGBUS};
+    for (int i = 0; i < (__asan_get_report_description ? 4 : 6); i++) {
+        struct sigaction action = {.sa_handler = crucible_on_signal, .sa_flags = i < 4 ? SA_NODEFER : SA_ONSTACK};
+        sigaction(signals[i], &action, NULL);
+    }
 }

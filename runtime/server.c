@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -137,6 +138,7 @@ static void crucible_serve(void) {
         if (child < 0) _exit(1);
         if (child == 0) {
             setpgid(0, 0);
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
             sigprocmask(SIG_SETMASK, &usual, NULL);
             crucible_run_child();
         }

@@ -36,21 +36,25 @@ inline bool declares_splits(const uint8_t *data, size_t size) {
 inline llama_model *load_from_path(const uint8_t *data, size_t size) {
     constexpr size_t TENSOR_COUNT_AT = 8, HEADER_SIZE = 24;
     constexpr uint16_t MOST_SPLITS = 4;
+    constexpr int CANNOT_WRITE = 74;
     uint16_t count = 1;
     size_t count_at = find_value(data, size, "split.count"), number_at = find_value(data, size, "split.no");
     if (count_at) memcpy(&count, data + count_at, sizeof count);
     if (count == 0 || count > MOST_SPLITS || size < HEADER_SIZE) count = 1;
 
     char paths[MOST_SPLITS][64];
-    std::string prefix = "model-" + std::to_string(getpid());
+    // Named after the parent, so that the files of a process that died are overwritten by the next.
+    std::string prefix = "model-" + std::to_string(getppid());
     for (uint16_t number = 0; number < count; number++) {
         std::string split(reinterpret_cast<const char *>(data), size);
         if (number > 0 && number_at) memcpy(&split[number_at], &number, sizeof number);
         if (number + 1 < count) memset(&split[TENSOR_COUNT_AT], 0, sizeof(uint64_t));
         snprintf(paths[number], sizeof paths[number], "%s-%05d-of-%05d.gguf", prefix.c_str(), number + 1, count);
-        if (FILE *file = fopen(paths[number], "wb")) {
-            fwrite(split.data(), 1, size, file);
-            fclose(file);
+        FILE *file = fopen(paths[number], "wb");
+        // A short file would be rejected, and the input would pass for clean without having run.
+        if (!file || fwrite(split.data(), 1, size, file) != size || fclose(file) != 0) {
+            perror(paths[number]);
+            _exit(CANNOT_WRITE);
         }
     }
     llama_model_params params = llama_model_default_params();

@@ -58,6 +58,12 @@ fn a_users_own_rules_teach_repair() {
     let run = fuzz_until(&project, "demanding --jobs 1", |run| run["findings"][0].is_object());
     assert_eq!(run["findings"][0]["site"]["function"], "fully_configured");
     assert_eq!(run["findings"][0]["tier"], "loader");
+    let strategies = project.json("mutate-stats out", 0)["strategies"].clone();
+    let row =
+        |name: &str| strategies.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
+    assert_eq!(row("repair")["exact"], run["findings"][0]["exact"]);
+    assert!(row("gguf.metadata.add_known")["new_structures"].as_u64() > Some(10));
+    project.refuses("mutate-stats .", "no telemetry");
 
     // The same loader without its rules, in a file as Windows saves it.
     project
@@ -224,4 +230,18 @@ fn a_full_disk_ends_the_campaign_with_its_cause() {
     );
     assert!(text(&output.stderr).contains("No space left on device"), "{}", text(&output.stderr));
     assert_eq!(text(&output.stdout), "");
+}
+
+#[test]
+fn a_new_harness_runs_as_it_is_and_a_stale_one_is_not_relinked() {
+    let project = Project::new();
+    project.run("harness new mine", 0);
+    project.refuses("harness new mine", "exists already");
+    project.run("harness build --entry mine/entry.cpp --out first", 0);
+    assert_eq!(
+        column(&project.json("fuzz first --time 1s --jobs 1", 0)["controls"], "/result"),
+        ["passed"; 11]
+    );
+    project.write("mine/entry.cpp", text(&project.read("mine/entry.cpp")).replace("not a", "no"));
+    project.refuses("fuzz first --engine libfuzzer", "build it again");
 }

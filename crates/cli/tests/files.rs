@@ -86,3 +86,13 @@ fn a_four_gibibyte_model_is_inspected_and_cut_down_in_little_memory() {
     assert!(project.peak_memory("inspect huge", 0) < 100);
     assert!(project.peak_memory("mutate huge --count 5 --out mutants", 0) < 100);
 }
+
+#[test]
+fn an_output_link_is_written_through_and_not_replaced() {
+    let project = Project::new();
+    project.model_with_blocks("model", 1);
+    project.write("real", "");
+    std::os::unix::fs::symlink("real", project.path("link")).unwrap();
+    project.run("inspect model --rewrite link", 0);
+    assert!(project.path("link").is_symlink() && project.read("real") == project.read("model"));
+}

@@ -55,7 +55,11 @@ fn regress_gives_the_first_exit_code_that_applies() {
         );
     }
     let evidence = format!("out/{}", entry["evidence"].as_str().unwrap());
-    let admission = format!("out/admissions/{}.json", entry["input"].as_str().unwrap());
+    let admission = format!(
+        "out/admissions/{}/{}.json",
+        &project.record("out/findings.json")["harness"]["binary"].as_str().unwrap()[..16],
+        entry["input"].as_str().unwrap()
+    );
     for unjudged in [
         with_edit(&evidence, &|evidence| evidence["facts"] = Value::Null, 2),
         with_edit(

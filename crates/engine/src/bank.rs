@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, path::Path};
 
 const INPUTS_PER_KEY: usize = 3;
+const AT_A_LIMIT: [&str; 2] = ["timeout", "out-of-memory"];
 const FRAMES_PER_KEY: usize = 3;
 /// A bound on memory where the stacks never repeat.
 const CACHED_STACKS: usize = 4096;
@@ -38,8 +39,11 @@ impl CrashKeys {
         let mut record = stored
             .filter(|record| record.binary == binary)
             .unwrap_or(Self { binary, keys: BTreeMap::new() });
-        for key in record.keys.values_mut() {
-            key.inputs.retain(|input| folder.join(CRASHES).join(input.to_string()).exists());
+        for (name, key) in &mut record.keys {
+            // One key covers every hang below a call, and a busy machine can fill it with false ones.
+            let renewed = AT_A_LIMIT.iter().any(|kind| name.starts_with(kind));
+            key.inputs
+                .retain(|input| !renewed && folder.join(CRASHES).join(input.to_string()).exists());
         }
         Ok(record)
     }
@@ -99,7 +103,7 @@ impl<'a> Bank<'a> {
             |frame: &(u64, Option<String>)| frame.1.clone().unwrap_or_else(|| address(frame));
         // These three stop at an arbitrary instruction, so they go by functions that cannot vary.
         let place: Vec<String> = match kind {
-            "timeout" | "out-of-memory" => in_target.last().map(function).into_iter().collect(),
+            _ if AT_A_LIMIT.contains(&kind) => in_target.last().map(function).into_iter().collect(),
             "stack-overflow" => {
                 in_target.iter().skip(in_target.len() / 2).map(function).min().into_iter().collect()
             }
@@ -146,6 +150,5 @@ impl<'a> Bank<'a> {
 
 /// Written before the input, so that a kill leaves no crash of ours without its admission.
 pub fn admit(folder: &Path, target: &Target, input: &[u8]) -> Result<(), StoreError> {
-    let admission = Admission::new(Sha256::of(input), target.digest, "fuzz");
-    store::write_record(&Admission::path_in(folder, admission.input), &admission)
+    Admission::new(Sha256::of(input), target.digest, "fuzz").save_in(folder)
 }

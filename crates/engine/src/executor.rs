@@ -161,7 +161,10 @@ impl<EM, S: HasExecutions, Z> Executor<EM, BytesInput, S, Z> for TargetExecutor<
             Some((outcome, cost)) if outcome.ending != Ending::Stopped => {
                 self.observe(outcome, cost)
             }
-            _ => ExitKind::Ok,
+            _ => {
+                self.pool.set_aside.fetch_add(1, Relaxed);
+                ExitKind::Ok
+            }
         };
         *state.executions_mut() += 1;
         self.pool.executions.fetch_add(1, Relaxed);

@@ -69,6 +69,7 @@ pub struct Pool<'a> {
     pub rules: Rules,
     pub telemetry: Mutex<Telemetry>,
     pub executions: AtomicU64,
+    pub set_aside: AtomicU64,
     pub started: Instant,
     coverage: Mutex<Coverage>,
     failure: Mutex<Option<EngineError>>,
@@ -83,6 +84,7 @@ impl<'a> Pool<'a> {
             bank: Bank::open(plan.target, plan.folder)?,
             telemetry: Mutex::new(Telemetry::load(plan.folder)?),
             executions: AtomicU64::new(0),
+            set_aside: AtomicU64::new(0),
             started: Instant::now(),
             coverage: Mutex::default(),
             failure: Mutex::default(),
@@ -173,6 +175,7 @@ impl<'a> Pool<'a> {
         Progress {
             seconds: self.started.elapsed().as_secs_f64(),
             executions: self.executions.load(Relaxed),
+            set_aside: self.set_aside.load(Relaxed),
             edges: coverage.edges,
             corpus: coverage.entries.len() as u64,
             crashes: self.bank.crashes_this_run(),

@@ -13,6 +13,8 @@ pub struct StrategyCounts {
     pub applications: u64,
     pub solo_applications: u64,
     pub declines: u64,
+    /// Mutants with names, types and shapes that their worker had not made before.
+    pub new_structures: u64,
     /// Mutants that joined the corpus.
     pub new_coverage: u64,
     pub new_edges: u64,
@@ -42,6 +44,7 @@ impl Telemetry {
         total.applications += counts.applications;
         total.solo_applications += counts.solo_applications;
         total.declines += counts.declines;
+        total.new_structures += counts.new_structures;
         total.new_coverage += counts.new_coverage;
         total.new_edges += counts.new_edges;
         total.seconds += counts.seconds;

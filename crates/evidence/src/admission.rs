@@ -1,8 +1,13 @@
 //! The decision that one input is to be examined on one harness.
 
-use crate::{ProcessFacts, Sha256};
+use crate::{
+    ProcessFacts, Sha256,
+    store::{self, StoreError},
+};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+
+const FOLDER: &str = "admissions";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Admission {
@@ -17,9 +22,27 @@ impl Admission {
         Self { input, harness, admitted_by: admitted_by.into() }
     }
 
-    /// Where an output folder keeps the admission of this input.
-    pub fn path_in(folder: &Path, input: Sha256) -> PathBuf {
-        folder.join(format!("admissions/{input}.json"))
+    fn path_in(folder: &Path, input: Sha256, harness: Sha256) -> PathBuf {
+        folder.join(format!("{FOLDER}/{}/{input}.json", harness.short()))
+    }
+
+    pub fn save_in(&self, folder: &Path) -> Result<(), StoreError> {
+        store::write_record(&Self::path_in(folder, self.input, self.harness), self)
+    }
+
+    pub fn load_from(
+        folder: &Path,
+        input: Sha256,
+        harness: Sha256,
+    ) -> Result<Option<Self>, StoreError> {
+        store::read_optional_record(&Self::path_in(folder, input, harness))
+    }
+
+    /// An admission of the input for whichever build.
+    pub fn load_any(folder: &Path, input: Sha256) -> Result<Option<Self>, StoreError> {
+        let builds = folder.join(FOLDER).read_dir().into_iter().flatten().flatten();
+        let mut paths = builds.map(|build| build.path().join(format!("{input}.json")));
+        paths.find(|path| path.exists()).map(|path| store::read_record(&path)).transpose()
     }
 
     pub fn covers(&self, facts: &ProcessFacts) -> bool {

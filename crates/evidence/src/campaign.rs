@@ -68,6 +68,8 @@ pub struct Progress {
     pub edges: u64,
     pub corpus: u64,
     pub crashes: u64,
+    /// Executions that were cut short as slow or large, and so are not known to be clean.
+    pub set_aside: u64,
 }
 
 /// `campaign.json` in a campaign's folder.

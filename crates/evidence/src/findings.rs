@@ -3,7 +3,7 @@
 use crate::{
     Access, Class, CweHint, Exact, Fault, Frame, Observation, ObservationCounts, RatifiedCvss,
     Severity, Sha256, Site, Stable, TextEvidence,
-    campaign::{HarnessRecord, Tier},
+    campaign::{Control, HarnessRecord, Tier},
     log::without_colour,
 };
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,7 @@ pub struct TriageRecord {
     pub harness: HarnessRecord,
     /// Source locations below this folder are exported relative to it.
     pub source_root: Option<PathBuf>,
+    pub controls: Vec<Control>,
     pub counts: ObservationCounts,
     /// One per Stable identity.
     pub findings: Vec<Finding>,
@@ -33,7 +34,14 @@ pub struct TriageRecord {
 impl TriageRecord {
     pub fn new(harness: HarnessRecord, source_root: Option<PathBuf>) -> Self {
         let counts = ObservationCounts::default();
-        Self { harness, source_root, counts, findings: Vec::new(), other_inputs: Vec::new() }
+        Self {
+            harness,
+            source_root,
+            controls: Vec::new(),
+            counts,
+            findings: Vec::new(),
+            other_inputs: Vec::new(),
+        }
     }
 
     /// Puts the findings in report order.

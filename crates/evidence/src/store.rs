@@ -58,6 +58,11 @@ pub fn write_with(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), StoreError> {
     let attempt = || {
+        // A link keeps pointing where it did, and a device or a pipe is written to, not replaced.
+        if path.metadata().is_ok_and(|file| !file.is_file()) {
+            return fill(&mut fs::File::options().write(true).open(path)?);
+        }
+        let path = &if path.is_symlink() { path.canonicalize()? } else { path.into() };
         let folder = path.parent().unwrap_or(Path::new(""));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new()
@@ -134,7 +139,7 @@ pub fn lock(folder: &Path) -> Result<Lock, StoreError> {
         fs::TryLockError::WouldBlock => StoreError::Busy(folder.into()),
         fs::TryLockError::Error(cause) => StoreError::Write { path: folder.into(), cause },
     })?;
-    for entry in walkdir::WalkDir::new(folder).max_depth(2).into_iter().flatten() {
+    for entry in walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) {
             fs::remove_file(entry.path()).map_err(StoreError::writing(entry.path()))?;
         }

@@ -46,6 +46,9 @@ pub trait Document {
     /// Every field under a path of its own, in file order.
     fn fields(&self) -> Vec<Field>;
 
+    /// A hash of the names, types, lengths and shapes, without any value or data.
+    fn structure(&self) -> u64;
+
     /// Applies the strategies in order, replaces `out` with the mutant and returns those that
     /// applied. After a decline, `out` holds nothing of use.
     fn mutate(

@@ -32,6 +32,10 @@ pub enum HarnessError {
         "{0} cannot be linked to another engine, because Crucible has no record of building it"
     )]
     NoRecipe(PathBuf),
+    #[error("{0} is not what its sources build now; build it again first")]
+    Stale(PathBuf),
+    #[error("{0} exists already, and is left as it is")]
+    Exists(PathBuf),
     #[error("cannot measure coverage: {0}")]
     Coverage(String),
     #[error("the harness failed its controls, so no result from it could be trusted:{0}")]

@@ -12,6 +12,7 @@ pub mod mutator_check;
 mod replay;
 mod settings;
 mod target;
+pub mod template;
 pub mod toolchain;
 
 pub use binary::Kind;

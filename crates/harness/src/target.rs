@@ -3,7 +3,7 @@
 use crate::{
     HarnessError, Kind, Purpose, Settings,
     binary::{Binary, shared_libraries},
-    build::{BuildRecord, Driver, Progress, Recipe, UBSAN_CHECKS},
+    build::{BuildRecord, Driver, Progress, Recipe, UBSAN_CHECKS, settings_beside},
     environment,
     settings::Sanitizer,
 };
@@ -45,6 +45,7 @@ pub struct Target {
     pub symbolizer: Symbolizer,
     pub defines_mutator: bool,
     has_asan: bool,
+    sources_match: std::sync::OnceLock<()>,
     libraries: Vec<PathBuf>,
 }
 
@@ -81,7 +82,9 @@ impl Target {
         let build = build.filter(|record| record.binary == digest);
         Ok(Self {
             name: path.display().to_string(),
-            settings: build.as_ref().map(|record| record.settings.clone()).unwrap_or_default(),
+            settings: build
+                .as_ref()
+                .map_or_else(|| settings_beside(&path), |record| Ok(record.settings.clone()))?,
             manifest: Manifest::load_beside(&path)?,
             libraries: shared_libraries(&path),
             symbolizer: Symbolizer::new(),
@@ -92,6 +95,7 @@ impl Target {
             sandbox,
             defines_mutator,
             has_asan,
+            sources_match: Default::default(),
         })
     }
 
@@ -99,6 +103,18 @@ impl Target {
     pub fn relink(&self, driver: Driver, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
         let record =
             self.build.as_ref().ok_or_else(|| HarnessError::NoRecipe(self.binary.clone()))?;
+        // Otherwise today's sources would run under this binary's name and hash.
+        if self.sources_match.get().is_none() {
+            let own =
+                if self.kind == Kind::Crucible { Driver::Crucible } else { Driver::LibFuzzer };
+            let again = record.recipe.build(own, progress)?;
+            if again != self.binary
+                && Sha256::of_file(&again).map_err(StoreError::reading(&again))? != self.digest
+            {
+                return Err(HarnessError::Stale(self.binary.clone()));
+            }
+            self.sources_match.get_or_init(|| ());
+        }
         record.recipe.build(driver, progress)
     }
 

@@ -46,6 +46,8 @@ impl Warden {
             BorrowedFd::borrow_raw(0)
         };
         close_from(1);
+        // Killing Crucible by name must leave this process to clean up.
+        let _ = rustix::thread::set_name(c"warden");
         let mut orphaned = false;
         if let Ok(ended) = process::pidfd_open(target, PidfdFlags::empty()) {
             let mut events =

@@ -76,7 +76,7 @@ impl<'a> Page<'a> {
             (!input.observation.is_inconclusive(), input.observation == Observation::Clean)
         });
         other_inputs.truncate(LISTED_INPUTS);
-        let controls = report.campaign.iter().flat_map(|campaign| &campaign.controls);
+        let controls = report.triage.controls.iter();
         Self {
             report,
             version: env!("CARGO_PKG_VERSION"),

@@ -25,7 +25,7 @@ pub fn log(report: &Report) -> Value {
     let results = triage.findings.iter().map(|finding| {
         result(finding, classes.partition_point(|&class| class < finding.class), root)
     });
-    let mut controls = report.campaign.iter().flat_map(|campaign| &campaign.controls);
+    let mut controls = report.triage.controls.iter();
     let controls_held = controls.all(|control| control.result != ControlResult::Failed);
     json!({
         "$schema": SCHEMA,

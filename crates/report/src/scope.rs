@@ -28,12 +28,21 @@ pub fn not_tested(triage: &TriageRecord, campaign: Option<&CampaignRecord>) -> V
     if triage.harness.detectors.is_empty() {
         gaps.push("Faults that do not end the process: no detector is known to be active.".into());
     }
-    let Some(campaign) = campaign else {
-        gaps.push("Any input but the files given: no campaign ran, and so no controls.".into());
-        return gaps;
-    };
-    gaps.push(format!("Inputs larger than {}.", units::bytes(campaign.max_len as u64)));
-    let unproven = campaign.controls.iter().filter(|c| c.result != ControlResult::Passed).count();
+    match campaign {
+        Some(campaign) => {
+            gaps.push(format!("Inputs larger than {}.", units::bytes(campaign.max_len as u64)))
+        }
+        None => gaps.push("Any input but the files given: no campaign ran.".into()),
+    }
+    let set_aside =
+        campaign.and_then(|campaign| campaign.timeline.last()).map_or(0, |totals| totals.set_aside);
+    if set_aside > 0 {
+        gaps.push(format!(
+            "The end of {} that the campaign cut short as slow or large.",
+            units::count(set_aside, "execution")
+        ));
+    }
+    let unproven = triage.controls.iter().filter(|c| c.result != ControlResult::Passed).count();
     if unproven > 0 {
         gaps.push(format!(
             "What {} without a pass would have shown.",

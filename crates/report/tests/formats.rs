@@ -54,9 +54,9 @@ fn an_empty_report_still_counts_everything_and_claims_nothing() {
 
 #[test]
 fn pages_hide_dismissed_findings_and_show_failed_controls() {
-    let (mut triage, mut campaign) = (triage(2), campaign());
+    let (mut triage, campaign) = (triage(2), campaign());
     triage.findings[0].status = Status::Dismissed;
-    campaign.controls[0].result = ControlResult::Failed;
+    triage.controls[0].result = ControlResult::Failed;
     for (format, count) in
         [(Format::Markdown, "not shown: 1."), (Format::Html, "Dismissed</dt><dd>1<")]
     {

@@ -92,10 +92,9 @@ fn describe(
 ) -> Result<Variant, TriageError> {
     let (fault, input) = (&specimen.fault, read_input(&specimen.input)?);
     let reproducer = keep(job.out, &input)?;
-    let command = reproduce_command(job.target, &reproducer.path);
-    let mut variant = Variant::new(fault, &specimen.text, reproducer, command);
-    // Without a report, the site is whatever the target printed, and may name any file.
-    if !specimen.text.report.is_empty() {
+    let reproduce_command = reproduce_command(job.target, &reproducer.path);
+    let mut variant = Variant { reproducer, reproduce_command, ..specimen.variant.clone() };
+    if specimen.has_report {
         variant.source = SourceExcerpt::of_site(&fault.site);
     }
 

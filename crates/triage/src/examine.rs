@@ -7,8 +7,9 @@ use crate::{
     regress::{AdmissionManifest, Entry},
 };
 use crucible_evidence::{
-    Admission, Exact, Fault, Observation, Sha256, Stable, TextEvidence,
-    findings::{self, Finding, OtherInput, TriageRecord},
+    Admission, Exact, Fault, Observation, Sha256, Stable,
+    campaign::Control,
+    findings::{self, Finding, InputFile, OtherInput, TriageRecord, Variant},
     store,
 };
 use crucible_formats::Format;
@@ -29,6 +30,8 @@ pub struct Triage<'a> {
     /// Files among which the nearest valid input is sought, besides the generated ones.
     pub valid_candidates: &'a [PathBuf],
     pub out: &'a Path,
+    /// The results of the harness's controls, for the record.
+    pub controls: &'a [Control],
     pub jobs: usize,
     /// For all reproducers together.
     pub minimize_time: Duration,
@@ -42,7 +45,9 @@ pub(crate) struct Specimen {
     pub input: PathBuf,
     pub size: usize,
     pub fault: Fault,
-    pub text: TextEvidence,
+    pub variant: Variant,
+    /// Without a report, the site is whatever the target printed, and may name any file.
+    pub has_report: bool,
 }
 
 struct Tally {
@@ -88,6 +93,7 @@ pub fn triage(job: &Triage<'_>) -> Result<TriageRecord, TriageError> {
     {
         findings.entry(stable).and_modify(|finding| finding.add_variant(variant));
     }
+    record.controls = job.controls.into();
     record.findings = findings.into_values().collect();
     for finding in &mut record.findings {
         finding.inputs.sort();
@@ -117,21 +123,21 @@ fn examine(
         Ok(input) => input,
         Err(cause) => return set_aside(Observation::Incomplete, cause.to_string()),
     };
-    let admission_path = Admission::path_in(job.out, Sha256::of(&input));
-    let admitted_by =
-        match (job.admitted_by, store::read_optional_record::<Admission>(&admission_path)?) {
-            (Some(command), _) => command.to_owned(),
-            // After a rebuild, a campaign admits its own earlier crashes for the new binary.
-            (None, Some(earlier)) => earlier.admitted_by,
-            (None, None) => {
-                return set_aside(
-                    Observation::Unknown,
-                    "the campaign did not admit this file; hand it to `crucible triage`".into(),
-                );
-            }
-        };
+    let admitted_by = match job.admitted_by {
+        Some(command) => Some(command.to_owned()),
+        // After a rebuild, a campaign admits its own earlier crashes for the new binary.
+        None => {
+            Admission::load_any(job.out, Sha256::of(&input))?.map(|earlier| earlier.admitted_by)
+        }
+    };
+    let Some(admitted_by) = admitted_by else {
+        return set_aside(
+            Observation::Unknown,
+            "the campaign did not admit this file; hand it to `crucible triage`".into(),
+        );
+    };
     let (admission, execution, observed) = replayer.examine(&input, &admitted_by)?;
-    store::write_record(&admission_path, &admission)?;
+    admission.save_in(job.out)?;
     let entry = Entry::bank(job.out, &execution, &observed, job.target.manifest.clone())?;
 
     let examined = {
@@ -156,11 +162,15 @@ fn examine(
         .get(&fault.exact)
         .is_none_or(|best| (input.len(), path) < (best.size, &best.input))
     {
+        let variant =
+            Variant::new(fault, &execution.text, InputFile::new(path, &input), String::new());
+        let has_report = !execution.text.report.is_empty();
         let specimen = Specimen {
             input: path.into(),
             size: input.len(),
             fault: fault.clone(),
-            text: execution.text,
+            variant,
+            has_report,
         };
         tally.specimens.insert(fault.exact.clone(), specimen);
     }

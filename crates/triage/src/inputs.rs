@@ -13,15 +13,14 @@ pub fn crash_files(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
     };
     let outputs: Vec<PathBuf> =
         files.iter().filter(is_marker).filter_map(|marker| Some(marker.parent()?.into())).collect();
-    let in_crash_folder = |file: &Path| {
-        outputs.iter().any(|output| {
+    let is_other_output = |file: &Path| {
+        let in_crashes = |output: &PathBuf| {
             ["crashes", "hangs"].iter().any(|name| file.starts_with(output.join(name)))
-        })
+        };
+        outputs.iter().any(|output| file.starts_with(output)) && !outputs.iter().any(in_crashes)
     };
     // AFL++ leaves a note among its crashes.
-    files.retain(|file| {
-        !file.ends_with("README.txt") && (outputs.is_empty() || in_crash_folder(file))
-    });
+    files.retain(|file| !file.ends_with("README.txt") && !is_other_output(file));
     Ok(files)
 }
 

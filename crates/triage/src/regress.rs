@@ -72,9 +72,12 @@ impl Entry {
         manifest: Option<Manifest>,
     ) -> Result<Self, StoreError> {
         let Execution { text, facts } = execution.clone();
-        // Named by both hashes, so that a later run never changes what an earlier manifest lists.
-        let evidence =
-            PathBuf::from(format!("evidence/{}-{}.json", facts.input, facts.text.short()));
+        // Named by input, build and text, so that a later run never changes what an earlier manifest lists.
+        let evidence = PathBuf::from(format!(
+            "evidence/{}-{}.json",
+            facts.input,
+            Sha256::of_parts([facts.binary, facts.text].map(|hash| hash.to_string())).short()
+        ));
         let entry = Self {
             input: facts.input,
             text: facts.text,
@@ -95,11 +98,14 @@ pub struct AdmissionManifest {
 }
 
 impl AdmissionManifest {
+    pub fn load(folder: &Path) -> Result<Option<Self>, StoreError> {
+        store::read_optional_record(&folder.join(FILE_NAME))
+    }
+
     /// Then removes the evidence that only the manifest before it listed.
     pub(crate) fn save(&self, folder: &Path) -> Result<(), StoreError> {
-        let path = folder.join(FILE_NAME);
-        let before = store::read_optional_record::<Self>(&path)?;
-        store::write_record(&path, self)?;
+        let before = Self::load(folder)?;
+        store::write_record(&folder.join(FILE_NAME), self)?;
         let current: foldhash::HashMap<Sha256, &PathBuf> =
             self.entries.iter().map(|entry| (entry.input, &entry.evidence)).collect();
         for old in before.iter().flat_map(|manifest| &manifest.entries) {
@@ -166,12 +172,13 @@ fn judge(entry: &Entry, folder: &Path, decisions: &Decisions) -> Judged {
     };
     let stored =
         store::read_record::<Evidence>(&folder.join(&entry.evidence)).and_then(|evidence| {
-            Ok((
-                evidence,
-                store::read_optional_record::<Admission>(&Admission::path_in(folder, entry.input))?,
-            ))
+            let admission = evidence
+                .facts
+                .as_ref()
+                .map(|facts| Admission::load_from(folder, entry.input, facts.binary));
+            Ok((admission.transpose()?.flatten(), evidence))
         });
-    let (evidence, admission) = match stored {
+    let (admission, evidence) = match stored {
         Ok(stored) => stored,
         Err(cause) => return judged(Verdict::CannotTell, None, cause.to_string()),
     };

@@ -20,6 +20,10 @@ pub fn run(
 ) -> Result<CampaignRecord, WorkflowError> {
     let path = plan.folder.join(FILE_NAME);
     let earlier = store::read_optional_record::<CampaignRecord>(&path)?;
+    // The corpus carries over to another build or engine, but what was measured does not.
+    let earlier = earlier.filter(|record| {
+        record.harness.binary == plan.target.digest && record.engine == engine.engine.name()
+    });
     let timeline = earlier.map(|record| record.timeline).unwrap_or_default();
     let before = timeline.last().copied().unwrap_or_default();
     if before.executions > 0 {
@@ -53,6 +57,7 @@ pub fn run(
             seconds: before.seconds + run.seconds,
             executions: before.executions + run.executions,
             crashes: before.crashes + run.crashes,
+            set_aside: before.set_aside + run.set_aside,
             ..run
         };
         extend(&mut record.timeline, totals);

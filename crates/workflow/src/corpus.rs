@@ -126,7 +126,8 @@ impl<'a> Tracer<'a> {
             *self = Self::start(self.target)?;
         }
         // A fresh process each, so that a file's edges do not depend on which ran before it.
-        let request = Request { trace: true, ..self.target.request(Purpose::Replay) };
+        let request =
+            Request { trace: true, fresh: true, ..self.target.request(Purpose::Campaign) };
         let outcome = self.server.run(&read_input(file)?, &request).map_err(HarnessError::from)?;
         let finished = outcome.ending == Ending::Returned;
         let edges = self.server.results().edges().iter().map(|edge| edge.index() as u32);

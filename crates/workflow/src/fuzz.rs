@@ -76,6 +76,7 @@ pub fn fuzz(job: &Fuzz<'_>, status: &dyn Status) -> Result<Fuzzed, WorkflowError
         inputs: &store::files_below(&out.join(CRASHES))?,
         valid_candidates: &store::files_below(&out.join(CORPUS))?,
         out,
+        controls: &campaign.controls,
         jobs,
         minimize_time: (time / MINIMIZE_SHARE).clamp(MINIMIZE_TIME.0, MINIMIZE_TIME.1),
         admitted_by: None,

@@ -8,6 +8,7 @@ pub mod fuzz;
 mod mapped;
 pub mod reports;
 pub mod seeds;
+pub mod strategy_stats;
 pub mod verify_fix;
 
 pub use mapped::Mapped;

@@ -52,6 +52,8 @@ pub struct Receipt {
 #[derive(Serialize)]
 pub struct Search {
     pub executions: u64,
+    /// Of those, how many were cut short as slow or large.
+    pub set_aside: u64,
     /// Faults of the new build with the old one's identity, or in its function.
     pub variants: Vec<Finding>,
     pub other_findings: Vec<Finding>,
@@ -151,6 +153,10 @@ fn doubt(
     {
         return Ok(Some(format!("it was built without {}", lost.name)));
     }
+    let (before, after) = (&old.target().settings, &new.target().settings);
+    if (before.limits, &before.environment) != (after.limits, &after.environment) {
+        return Ok(Some("it runs under other limits or another environment".into()));
+    }
     let mut accepted = 0;
     for input in seeds.inputs.iter().take(VALID_INPUTS) {
         let (Some(before), Some(after)) = (old.screen(input, None)?, new.screen(input, None)?)
@@ -167,7 +173,7 @@ fn doubt(
         }
     }
     if accepted == 0 {
-        let needed = "the entry point must call crucible_accept, and --seeds must hold an input that the old build accepts";
+        let needed = "both must be built by `crucible harness build` from an entry point that calls crucible_accept, and --seeds must hold an input that the old build accepts";
         return Ok(Some(format!("nothing shows that it still accepts valid input: {needed}")));
     }
     match seeds.run_controls(new.target()) {
@@ -208,6 +214,7 @@ fn search(
         format: seeds.format,
         inputs: &store::files_below(&out.join(CRASHES))?,
         valid_candidates: &[],
+        controls: &record.controls,
         out,
         jobs,
         minimize_time: time / 10,
@@ -218,8 +225,10 @@ fn search(
         finding.stable == fault.stable || finding.site.function == fault.site.function
     };
     let (variants, other_findings) = found.findings.into_iter().partition(is_kin);
+    let totals = record.timeline.last().copied().unwrap_or_default();
     Ok(Search {
-        executions: record.timeline.last().map_or(0, |totals| totals.executions),
+        executions: totals.executions,
+        set_aside: totals.set_aside,
         variants,
         other_findings,
         inconclusive: found

@@ -66,6 +66,10 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         let [executions, edges, corpus, crashes] = [totals.executions, totals.edges, totals.corpus, totals.crashes].map(HumanCount);
         let line = format!("{:.0} s, {executions} executions, {edges} edges, {corpus} inputs in the corpus, {crashes} crashes.", totals.seconds);
         lines.insert(lines.len() - 2, line);
+        if totals.set_aside > 0 {
+            let line = format!("{} executions were cut short as slow or large, and not judged.", HumanCount(totals.set_aside));
+            lines.insert(lines.len() - 2, line);
+        }
         lines
     })?;
     Ok(Verdict::Holds)

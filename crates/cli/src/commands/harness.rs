@@ -3,7 +3,7 @@ use crate::{arguments::EngineArg, console::Console};
 use crucible_evidence::{Manifest, Sha256, store::StoreError};
 use crucible_harness::{
     build::{Driver, Recipe},
-    catalogue,
+    catalogue, template,
 };
 use crucible_triage::Verdict;
 use crucible_workflow::Status;
@@ -16,6 +16,11 @@ pub enum Command {
     List,
     /// Build a catalogue harness or your own entry point, and print the binary's path
     Build(BuildArgs),
+    /// Start a folder with an entry point and a harness.toml for your own loader
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(clap::Args)]
@@ -45,6 +50,14 @@ pub struct BuildArgs {
 
 pub fn run(command: Command, console: &Console) -> Outcome {
     match command {
+        Command::New { folder } => {
+            let entry = template::write(&folder)?;
+            let next = format!(
+                "Call your loader in {0}, then: crucible harness build --entry {0} --out my-harness",
+                entry.display()
+            );
+            console.result(&json!({ "entry": entry }), || vec![next])?;
+        }
         Command::List => list(console)?,
         Command::Build(args) => build(args, console)?,
     }

@@ -12,6 +12,7 @@ mod harness;
 mod inspect;
 mod minimize;
 mod mutate;
+mod mutate_stats;
 mod regress;
 mod replay;
 mod report;
@@ -39,6 +40,8 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Write mutants of a file
     Mutate(mutate::Args),
+    /// Show what each strategy did in a campaign
+    MutateStats(mutate_stats::Args),
     /// Run one input, and say what the execution shows
     Replay(replay::Args),
     /// Turn a folder of crash files into findings
@@ -80,6 +83,7 @@ impl Command {
             Self::Generate(args) => generate::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
             Self::Mutate(args) => mutate::run(args, console),
+            Self::MutateStats(args) => mutate_stats::run(args, console),
             Self::Replay(args) => replay::run(args, console),
             Self::Triage(args) => triage::run(args, console),
             Self::Minimize(args) => minimize::run(args, console),

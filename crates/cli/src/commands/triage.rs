@@ -4,7 +4,7 @@ use crate::{
     console::Console,
     summary,
 };
-use crucible_evidence::{campaign::Control, findings::TriageRecord, store};
+use crucible_evidence::{findings::TriageRecord, store};
 use crucible_triage::{Triage, Verdict, crash_files, decisions::Decisions, triage};
 use crucible_workflow::{Status, reports, seeds::Seeds};
 use std::{path::PathBuf, time::Duration};
@@ -45,7 +45,6 @@ pub struct Args {
 struct Triaged {
     #[serde(flatten)]
     record: TriageRecord,
-    controls: Vec<Control>,
     report: PathBuf,
 }
 
@@ -81,12 +80,13 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             .transpose()?
             .unwrap_or_default(),
         out: &args.out,
+        controls: &controls,
         jobs: args.jobs.count(),
         minimize_time: args.minimize_time,
         admitted_by: Some("triage"),
         progress: &|text| console.step(text),
     })?;
-    let triaged = Triaged { record, controls, report: reports::refresh(&args.out)? };
+    let triaged = Triaged { record, report: reports::refresh(&args.out)? };
     console.result(&triaged, || summary::triage(&triaged.record, &triaged.report))?;
     Ok(Verdict::Holds)
 }

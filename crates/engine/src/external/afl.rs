@@ -1,4 +1,4 @@
-use super::{External, workplace};
+use super::{External, plain_files, workplace};
 use crate::{CORPUS, EngineError, Plan};
 use crucible_evidence::{campaign::Progress, store};
 use crucible_harness::Purpose;
@@ -16,6 +16,12 @@ pub struct Afl {
     pub copied: HashSet<PathBuf>,
 }
 
+/// The folders of this run's instances, or of an earlier one's.
+fn job_folders(plan: &Plan<'_>) -> Vec<PathBuf> {
+    let folders = (0..).map(|job| plan.folder.join(format!("afl/job{job}")));
+    folders.take_while(|folder| folder.is_dir() && !folder.is_symlink()).collect()
+}
+
 impl External for Afl {
     fn name(&self) -> &'static str {
         "AFL++"
@@ -24,8 +30,9 @@ impl External for Afl {
     fn launches(&self, plan: &Plan<'_>) -> Result<Vec<Launch>, EngineError> {
         let (output, corpus) = (workplace(plan, "afl")?, plan.folder.join(CORPUS));
         // Everything from an earlier run is in `corpus/` by now, and AFL++ starts from there.
-        std::fs::remove_dir_all(&output).map_err(store::StoreError::writing(&output))?;
-        workplace(plan, "afl")?;
+        for job in job_folders(plan) {
+            std::fs::remove_dir_all(&job).map_err(store::StoreError::writing(&job))?;
+        }
         let switches = [
             "AFL_NO_UI",
             "AFL_SKIP_CPUFREQ",
@@ -80,14 +87,11 @@ impl External for Afl {
     ) -> Result<Vec<PathBuf>, EngineError> {
         let mut crashes = Vec::new();
         totals.executions = 0;
-        for job in 0..plan.jobs {
-            let folder = plan.folder.join(format!("afl/job{job}"));
-            let finds = |kind: &str| {
-                let files = folder.join(kind).read_dir().into_iter().flatten().flatten();
-                files
-                    .filter(|file| file.file_name().as_encoded_bytes().starts_with(b"id:"))
-                    .map(|file| file.path())
+        for folder in job_folders(plan) {
+            let is_find = |file: &PathBuf| {
+                file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"id:"))
             };
+            let finds = |kind: &str| plain_files(&folder.join(kind)).filter(is_find);
             for file in finds("queue") {
                 // AFL++ rewrites a file when it trims it, so one may be empty or gone for a moment.
                 if !self.copied.contains(&file)

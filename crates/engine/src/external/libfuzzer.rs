@@ -1,4 +1,4 @@
-use super::{External, workplace};
+use super::{External, plain_files, workplace};
 use crate::{CORPUS, EngineError, Plan};
 use crucible_evidence::{campaign::Progress, store};
 use crucible_harness::Purpose;
@@ -68,7 +68,7 @@ impl External for LibFuzzer {
             [totals.executions, totals.edges, totals.corpus, totals.crashes] =
                 status.extract().1.map(|number| number.parse().unwrap_or(0));
         }
-        let mut files = store::files_below(&workplace(plan, "libfuzzer")?)?;
+        let mut files = plain_files(&workplace(plan, "libfuzzer")?).collect::<Vec<_>>();
         files.retain(|file| {
             file.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"slow-unit"))
         });

@@ -9,14 +9,15 @@ pub use libfuzzer::LibFuzzer;
 
 use crate::{CRASHES, EngineError, Monitor, Plan, bank::admit, campaign::REPORT_INTERVAL};
 use crucible_evidence::{campaign::Progress, store};
-use crucible_process::{Launch, ProcessError};
+use crucible_process::{INTERRUPTED, Launch, ProcessError};
 use std::{
     path::{Path, PathBuf},
-    time::Instant,
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
 };
 
 const KEPT_OUTPUT: usize = 16 << 10;
-const FINISH_TIME: std::time::Duration = std::time::Duration::from_secs(30);
+const FINISH_TIME: Duration = Duration::from_secs(30);
 
 pub trait External {
     fn name(&self) -> &'static str;
@@ -45,6 +46,15 @@ fn workplace(plan: &Plan<'_>, name: &str) -> Result<PathBuf, store::StoreError> 
     Ok(folder)
 }
 
+/// The plain files in a folder that the target can write to. A link could point anywhere.
+fn plain_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let is_real = !folder.is_symlink();
+    entries
+        .filter(move |entry| is_real && entry.file_type().is_ok_and(|kind| kind.is_file()))
+        .map(|entry| entry.path())
+}
+
 pub fn run(
     engine: &mut dyn External,
     plan: Plan<'_>,
@@ -52,6 +62,10 @@ pub fn run(
 ) -> Result<(), EngineError> {
     let folder = plan.folder.canonicalize().map_err(store::StoreError::reading(plan.folder))?;
     let plan = Plan { folder: &folder, ..plan };
+    // What a killed run left behind.
+    for file in engine.collect(&plan, "", &mut Progress::default())? {
+        bank_file(&plan, &file, true)?;
+    }
     let started = Instant::now();
     let (mut processes, mut captures) = (Vec::new(), Vec::new());
     for launch in engine.launches(&plan)? {
@@ -62,12 +76,20 @@ pub fn run(
     let (mut totals, mut banked) = (Progress::default(), 0);
     loop {
         let pause = REPORT_INTERVAL.min(plan.time.saturating_sub(started.elapsed()));
-        let ended = processes[0].wait(&mut captures, pause).map_err(ProcessError::from)?.is_some();
+        let mut ended = false;
+        for (process, pause) in
+            processes.iter_mut().zip([pause].into_iter().chain(std::iter::repeat(Duration::ZERO)))
+        {
+            ended |= process.wait(&mut captures, pause).map_err(ProcessError::from)?.is_some();
+        }
         let over = started.elapsed() >= plan.time || crucible_process::interrupted();
         totals.seconds = started.elapsed().as_secs_f64();
         if over {
             if processes[0].scratch().is_some_and(|scratch| engine.ask_to_finish(&scratch)) {
+                // Only a second interrupt cuts this wait short.
+                let interrupted = INTERRUPTED.swap(false, Relaxed);
                 processes[0].wait(&mut captures, FINISH_TIME).map_err(ProcessError::from)?;
+                INTERRUPTED.fetch_or(interrupted, Relaxed);
             }
             processes.iter_mut().for_each(|process| process.stop());
         }

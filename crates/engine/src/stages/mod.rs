@@ -33,6 +33,7 @@ pub struct Knowledge {
     rng: Rng,
     dictionary: Dictionary,
     yields: Yields,
+    structures: foldhash::HashSet<u64>,
     plain_runs: Rate,
     /// Repairs of mutants that showed nothing new by themselves, and the seconds left for those.
     speculative_repairs: Rate,
@@ -53,6 +54,7 @@ impl<'a> Visit<'a> {
             rng,
             dictionary: Dictionary::new(),
             yields: Yields::new(pool.plan.format),
+            structures: Default::default(),
             plain_runs: Rate::default(),
             speculative_repairs: Rate::default(),
             repair_credit: 0.0,

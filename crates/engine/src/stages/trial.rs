@@ -21,6 +21,8 @@ const SLICE: Duration = Duration::from_millis(40);
 /// How much larger than its parent a mutant may be: usually, and now and then.
 const GROWTH: [usize; 2] = [4 << 10, 64 << 10];
 
+const REMEMBERED_STRUCTURES: usize = 1 << 20;
+
 /// Whether a mutant of the given parent is repaired when the target will not have it.
 #[derive(Clone, Copy)]
 pub enum Repairs<'p> {
@@ -83,6 +85,7 @@ impl Trial<'_, '_> {
     ) -> Result<Gain, Error> {
         let started = Instant::now();
         let mut gain = self.execute(mutant)?;
+        gain.new_structure = self.has_new_structure(mutant);
         self.knowledge.plain_runs.record(gain.reward(), started.elapsed());
         let (plan, run) = (self.pool.plan, self.executor.last_run());
         if let (true, Some(format), Repairs::AsTheyPay(parent) | Repairs::Determined(parent)) =
@@ -108,6 +111,15 @@ impl Trial<'_, '_> {
         knowledge.yields.credit(strategies, cost, &gain);
         self.reward += gain.reward();
         Ok(gain)
+    }
+
+    fn has_new_structure(&mut self, mutant: &[u8]) -> bool {
+        let seen = &mut self.knowledge.structures;
+        if seen.len() >= REMEMBERED_STRUCTURES {
+            seen.clear();
+        }
+        let document = self.pool.plan.format.and_then(|format| format.parse(mutant).ok());
+        document.is_some_and(|document| seen.insert(document.structure()))
     }
 
     /// One execution through LibAFL, which keeps the input if it is new. Hands the buffer back.

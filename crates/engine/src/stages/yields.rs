@@ -21,6 +21,7 @@ const BYTE_SHARE: f64 = 0.06;
 /// What came of one mutant, with its repairs.
 #[derive(Clone, Debug, Default)]
 pub struct Gain {
+    pub new_structure: bool,
     pub inputs: u32,
     pub edges: u32,
     pub crashes: Vec<Sha256>,
@@ -136,6 +137,7 @@ impl Yields {
             arm.seconds += part * cost.as_secs_f64();
             arm.runs += part;
             arm.reward += part * gain.reward();
+            counts.new_structures += u64::from(gain.new_structure);
             counts.new_coverage += u64::from(gain.inputs > 0);
             counts.new_edges += u64::from(gain.edges);
             counts.crashes.extend(&gain.crashes);

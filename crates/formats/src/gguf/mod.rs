@@ -19,6 +19,7 @@ mod value;
 mod vocabulary;
 mod write;
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::io;
 
 use self::parse::Stop;
@@ -97,6 +98,18 @@ impl Document for File<'_> {
 
     fn fields(&self) -> Vec<Field> {
         describe::fields(&self.tree)
+    }
+
+    fn structure(&self) -> u64 {
+        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+        for entry in &self.tree.entries {
+            let array = entry.value.array().map(|array| (array.element as u8, array.len));
+            (&entry.key, entry.value.kind() as u8, array).hash(&mut hasher);
+        }
+        for tensor in &self.tree.tensors {
+            (&tensor.name, tensor.kind.0, &*tensor.shape).hash(&mut hasher);
+        }
+        hasher.finish()
     }
 
     fn mutate(

@@ -150,7 +150,8 @@ impl Recipe {
     }
 }
 
-fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
+/// The `harness.toml` in the folder of an entry point, or of a binary that Crucible did not build.
+pub(crate) fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
     let path = entry.with_file_name("harness.toml");
     if !path.exists() {
         return Ok(Settings::default());

@@ -51,6 +51,29 @@ fn read_only_flags(path: &Path) -> io::Result<MountFlags> {
     Ok(flags)
 }
 
+/// A remount reaches only the topmost mount. Kernels before 5.12 cannot do better.
+fn protect_submounts(target: &CStr) -> io::Result<()> {
+    let change = libc::mount_attr {
+        attr_set: libc::MOUNT_ATTR_RDONLY,
+        attr_clr: 0,
+        propagation: 0,
+        userns_fd: 0,
+    };
+    // SAFETY: a system call that only reads the path and `change`.
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            target.as_ptr(),
+            libc::AT_RECURSIVE,
+            &change,
+            size_of_val(&change),
+        )
+    };
+    let error = io::Error::last_os_error();
+    if result == 0 || error.raw_os_error() == Some(libc::ENOSYS) { Ok(()) } else { Err(error) }
+}
+
 impl Plan {
     pub fn new(access: &Access, root: &Path) -> io::Result<Self> {
         let readable = access.readable.iter().map(|path| (path.as_path(), false));
@@ -115,6 +138,7 @@ impl Plan {
             mount::mount_bind_recursive(&*bind.source, &*bind.target)?;
             if let Some(flags) = bind.read_only {
                 mount::mount_remount(&*bind.target, flags, c"")?;
+                protect_submounts(&bind.target)?;
             }
         }
         mount::mount(

@@ -66,6 +66,7 @@ pub fn triage(findings: usize) -> TriageRecord {
         record.findings.push(finding(name));
         record.counts.add(Observation::Crash);
     }
+    record.controls = campaign().controls;
     record.counts.add(Observation::Incomplete);
     record.other_inputs.push(OtherInput {
         path: "crashes/loud".into(),
@@ -77,6 +78,7 @@ pub fn triage(findings: usize) -> TriageRecord {
 
 pub fn campaign() -> CampaignRecord {
     let progress = |second: u64| Progress {
+        set_aside: 0,
         seconds: second as f64,
         executions: second * 2100,
         edges: 4200 * second / (second + 25) + second / 200 * 170,
