@@ -8,16 +8,25 @@
 #include <string>
 #include <unistd.h>
 
+// Older checkouts load by path only.
+extern "C" __attribute__((weak)) llama_model *llama_model_load_from_file_ptr(FILE *, llama_model_params);
+
 namespace crucible_entry {
 
-inline llama_model *load_from_stream(const uint8_t *data, size_t size) {
-    FILE *stream = fmemopen(const_cast<uint8_t *>(data), size, "rb");
-    if (!stream) return nullptr;
+// Checkouts differ in how mapping is asked for. The compiler keeps the overload that fits.
+template <class Params> auto set_mapped(Params &params, bool mapped) -> decltype(void(params.use_mmap)) {
+    params.use_mmap = mapped;
+}
+
+template <class Params> auto set_mapped(Params &params, bool mapped) -> decltype(void(params.load_mode)) {
+    using Mode = decltype(params.load_mode);
+    params.load_mode = mapped ? Mode::LLAMA_LOAD_MODE_MMAP : Mode::LLAMA_LOAD_MODE_NONE;
+}
+
+inline llama_model_params parameters(bool mapped) {
     llama_model_params params = llama_model_default_params();
-    params.load_mode = LLAMA_LOAD_MODE_NONE;
-    llama_model *model = llama_model_load_from_file_ptr(stream, params);
-    fclose(stream);
-    return model;
+    set_mapped(params, mapped);
+    return params;
 }
 
 // Where the 16-bit value of a key lies, or 0. Four bytes of type follow the key's name.
@@ -57,10 +66,17 @@ inline llama_model *load_from_path(const uint8_t *data, size_t size) {
             _exit(CANNOT_WRITE);
         }
     }
-    llama_model_params params = llama_model_default_params();
-    params.load_mode = LLAMA_LOAD_MODE_MMAP;
-    llama_model *model = llama_model_load_from_file(paths[0], params);
+    llama_model *model = llama_model_load_from_file(paths[0], parameters(/*mapped=*/true));
     for (uint16_t number = 0; number < count; number++) unlink(paths[number]);
+    return model;
+}
+
+inline llama_model *load_from_stream(const uint8_t *data, size_t size) {
+    if (!llama_model_load_from_file_ptr) return load_from_path(data, size);
+    FILE *stream = fmemopen(const_cast<uint8_t *>(data), size, "rb");
+    if (!stream) return nullptr;
+    llama_model *model = llama_model_load_from_file_ptr(stream, parameters(/*mapped=*/false));
+    fclose(stream);
     return model;
 }
 

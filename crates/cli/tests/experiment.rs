@@ -1,9 +1,8 @@
 //! `experiment run` and `experiment score` on the control reader.
 
-#[path = "support/relations.rs"]
-mod relations;
+mod common;
 
-use relations::Bench;
+use common::Project;
 use serde_json::Value;
 use std::fs;
 
@@ -11,17 +10,17 @@ const RUN: &str = "experiment run ./reader --jobs 1 --seed 1 --count-field gener
 
 #[test]
 fn trials_are_banked_resumed_scored_and_validated() {
-    let bench = Bench::new();
-    let read = |name: &str| fs::read_to_string(bench.path(name)).unwrap();
-    bench.succeeds(&format!("{RUN} --arms crucible --trials 1 --time 1s --out a"));
+    let project = Project::with_reader();
+    let read = |name: &str| fs::read_to_string(project.path(name)).unwrap();
+    project.succeeds(&format!("{RUN} --arms crucible --trials 1 --time 1s --out a"));
     let record = "a/trials/crucible/1/trial.json";
     let banked = read(record);
 
     // What a killed trial left must not be built upon.
-    let leftover = bench.path("a/trials/crucible/2/corpus/leftover");
+    let leftover = project.path("a/trials/crucible/2/corpus/leftover");
     fs::create_dir_all(leftover.parent().unwrap()).unwrap();
     fs::write(&leftover, "found earlier").unwrap();
-    bench.succeeds(&format!(
+    project.succeeds(&format!(
         "{RUN} --arms crucible,libfuzzer-dict@64K --trials 2 --time 1s --out a"
     ));
     assert_eq!(read(record), banked);
@@ -29,14 +28,14 @@ fn trials_are_banked_resumed_scored_and_validated() {
     let words = read("a/strings.dict");
     assert!(words.contains("\"tokenizer.ggml.merges\"\n") && !words.contains("detect_leaks"));
 
-    let score = bench.succeeds("experiment score a --html page.html");
+    let score = project.succeeds("experiment score a --html page.html");
     check_score(&score);
     assert_eq!(read("page.html").matches("<polygon").count(), 2);
-    assert_eq!(bench.succeeds("experiment score a --baseline crucible")["baseline"], "crucible");
-    bench.refuses("experiment score a --baseline afl", "an arm with trials");
-    bench.refuses(&format!("{RUN} --arms crucible --time 2s --out a"), "--time was 1000 ms");
+    assert_eq!(project.succeeds("experiment score a --baseline crucible")["baseline"], "crucible");
+    project.refuses("experiment score a --baseline afl", "an arm with trials");
+    project.refuses(&format!("{RUN} --arms crucible --time 2s --out a"), "--time was 1000 ms");
 
-    bench.succeeds(&format!("{RUN} --arms crucible --trials 1 --time 1s --max-len 8K --out b"));
+    project.succeeds(&format!("{RUN} --arms crucible --trials 1 --time 1s --max-len 8K --out b"));
     let mut edited: Value = serde_json::from_str(&banked).unwrap();
     edited["coverage"][0][1] = 99_999.into();
     for (content, cause) in [
@@ -45,8 +44,8 @@ fn trials_are_banked_resumed_scored_and_validated() {
         (read("a/trials/crucible/2/trial.json"), "the record of another trial"),
         (banked[..banked.len() / 2].into(), "is damaged"),
     ] {
-        fs::write(bench.path(record), content).unwrap();
-        bench.refuses("experiment score a", cause);
+        fs::write(project.path(record), content).unwrap();
+        project.refuses("experiment score a", cause);
     }
 }
 
@@ -72,7 +71,7 @@ fn check_score(score: &Value) {
 
 #[test]
 fn unfair_or_senseless_settings_are_refused_before_any_trial() {
-    let bench = Bench::new();
+    let project = Project::with_reader();
     for (flags, cause) in [
         ("--arms crucible,crucible", "named twice"),
         ("--arms libfuzzer@16", "the largest seed"),
@@ -81,7 +80,7 @@ fn unfair_or_senseless_settings_are_refused_before_any_trial() {
         ("--arms crucible --time 1500ms", "whole seconds"),
         ("--arms crucible --count-field absent", "no seed has a field"),
     ] {
-        bench.refuses(&format!("experiment run ./reader --out a {flags}"), cause);
+        project.refuses(&format!("experiment run ./reader --out a {flags}"), cause);
     }
-    bench.refuses("experiment score a", "holds no experiment.json");
+    project.refuses("experiment score a", "holds no experiment.json");
 }

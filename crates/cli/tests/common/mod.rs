@@ -42,6 +42,23 @@ impl Project {
         Self(tempfile::Builder::new().prefix("my modèls ").tempdir().unwrap())
     }
 
+    /// With a build of the relations control, `./reader`.
+    pub fn with_reader() -> Self {
+        let project = Self::new();
+        std::os::unix::fs::symlink(
+            control_source("relations/reader.cpp"),
+            project.path("reader.cpp"),
+        )
+        .unwrap();
+        project.build("relations/reader.cpp", "reader", "");
+        project
+    }
+
+    #[track_caller]
+    pub fn succeeds(&self, line: &str) -> Value {
+        self.json(line, 0)
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

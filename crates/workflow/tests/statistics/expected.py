@@ -22,7 +22,9 @@ def draw(count: int, low: int, high: int) -> list[int]:
 
 def median(values: list[int]) -> Case:
     low, high = stats.quantile_test(values).confidence_interval(0.95)
-    interval = [min(values), max(values)] if math.isnan(low) else [float(low), float(high)]
+    interval = (
+        [min(values), max(values)] if math.isnan(low) else [float(low), float(high)]
+    )
     trimmed = sorted(values).index(int(interval[0]))
     return {
         "values": values,
@@ -43,7 +45,13 @@ def ranks(sample: list[int], other: list[int]) -> Case:
     result = stats.mannwhitneyu(sample, other, method=method)
     wins = sum((a > b) + (a == b) / 2 for a in sample for b in other)
     a12 = wins / (len(sample) * len(other))
-    return {"sample": sample, "other": other, "u": result.statistic, "p": result.pvalue, "a12": a12}
+    return {
+        "sample": sample,
+        "other": other,
+        "u": result.statistic,
+        "p": result.pvalue,
+        "a12": a12,
+    }
 
 
 def survival(sample: Waits, other: Waits) -> Case:
@@ -69,7 +77,9 @@ def waits(count: int, longest: int, end: int) -> Waits:
 
 def main() -> None:
     cases = {
-        "medians": [median(rng.sample(range(999), count)) for count in (1, 2, 5, 6, 9, 20, 31)],
+        "medians": [
+            median(rng.sample(range(999), count)) for count in (1, 2, 5, 6, 9, 20, 31)
+        ],
         "ranks": [
             ranks([6, 7, 8, 9, 10], [1, 2, 3, 4, 5]),
             ranks([3], [1, 5]),
@@ -83,7 +93,10 @@ def main() -> None:
             survival(waits(5, 9, 10), waits(5, 40, 10)),
             survival(waits(21, 14, 10), waits(15, 25, 10)),
             survival([(10, False)] * 5, waits(5, 6, 10)),
-            survival([(1, True), (2, False), (2, True), (3, True), (4, False)], waits(7, 6, 4)),
+            survival(
+                [(1, True), (2, False), (2, True), (3, True), (4, False)],
+                waits(7, 6, 4),
+            ),
         ],
     }
     # One case a line.
