@@ -15,7 +15,7 @@ use clap::Parser;
 enum Benchmark {
     /// A llama/model campaign against a bare loop over the same mutants
     Throughput {
-        #[arg(long, default_value_t = 30)]
+        #[arg(long, default_value_t = 60)]
         seconds: u64,
     },
     /// The time that one crash costs, against libFuzzer's fork mode

@@ -112,15 +112,10 @@ impl<'a> Bank<'a> {
         format!("{kind} {}", place.join(" ")).trim_end().into()
     }
 
-    /// Whether an input with this fault would be kept.
-    pub fn has_room(&self, fault: &str) -> bool {
+    /// Whether no input with this fault has been kept yet.
+    pub fn is_new(&self, fault: &str) -> bool {
         let key = self.key(fault);
-        self.books
-            .lock()
-            .record
-            .keys
-            .get(&key)
-            .is_none_or(|crash| crash.inputs.len() < INPUTS_PER_KEY)
+        self.books.lock().record.keys.get(&key).is_none_or(|crash| crash.inputs.is_empty())
     }
 
     /// Counts a crash. Returns the input's hash if it was kept.

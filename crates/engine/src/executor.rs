@@ -76,7 +76,7 @@ impl<'a> TargetExecutor<'a> {
         if results.ran_after_abort()
             && outcome.ending != Ending::Returned
             && outcome.limit.is_none()
-            && self.pool.bank.has_room(&fault(results, outcome))
+            && self.pool.bank.is_new(&fault(results, outcome))
         {
             return self.run(input, &Request { fresh: true, ..*request });
         }

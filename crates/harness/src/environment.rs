@@ -29,7 +29,7 @@ pub(crate) fn variables(
     );
     let own = |sanitizer| match (sanitizer, purpose) {
         ("ASAN", Purpose::Campaign) => {
-            ":detect_leaks=0:malloc_context_size=0:quarantine_size_mb=8:max_uar_stack_size_log=16"
+            ":detect_leaks=0:malloc_context_size=0:quarantine_size_mb=4:max_uar_stack_size_log=16"
         }
         ("UBSAN", _) => ":halt_on_error=1:print_stacktrace=1:report_error_type=1",
         ("TSAN", _) => ":halt_on_error=1",

@@ -193,7 +193,8 @@ impl Target {
             detectors.push(detector(
                 "AddressSanitizer",
                 "Overflows within one allocation, such as ggml's arenas and buffers; mapped files; \
-                 prebuilt libraries; reads of uninitialized memory.",
+                 prebuilt libraries; reads of uninitialized memory; while fuzzing, a use after free \
+                 once 4 MiB more have been freed.",
             ));
             detectors.push(detector(
                 "LeakSanitizer",
