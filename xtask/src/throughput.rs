@@ -13,9 +13,11 @@ const FILES_PER_LOOP: usize = 20_000;
 pub fn run(folder: &Path, seconds: u64) -> Result<()> {
     let (target, format) = (fixtures::catalogue("llama/model")?, fixtures::gguf()?);
     // A bare loop would end at the first crash, so it gets only the mutants that return.
-    let survivors = Mutex::new(Vec::new());
-    let tap =
-        |input: &[u8], survived: bool| survivors.lock().extend(survived.then(|| input.to_vec()));
+    let (survivors, in_the_others) = (Mutex::new(Vec::new()), Mutex::new(Duration::ZERO));
+    let tap = |input: &[u8], survived: bool, cost| match survived {
+        true => survivors.lock().push(input.to_vec()),
+        false => *in_the_others.lock() += cost,
+    };
     let plan =
         Plan { format: Some(format), tap: Some(&tap), ..fixtures::plan(&target, folder, seconds) };
     let seeds: Vec<_> = format.starter_seeds().into_iter().map(|seed| seed.bytes).collect();
@@ -35,13 +37,15 @@ pub fn run(folder: &Path, seconds: u64) -> Result<()> {
             .and_then(|(_, rest)| rest.split(' ').next()?.parse::<f64>().ok());
         bare_seconds += spent.context("the bare loop did not run to its end")?;
     }
-    let (campaign, bare) =
-        (totals.executions as f64 / totals.seconds, survivors.len() as f64 / bare_seconds);
+    let bare = survivors.len() as f64 / bare_seconds;
+    let same = survivors.len() as f64 / (totals.seconds - in_the_others.lock().as_secs_f64());
+    let all = totals.executions as f64 / totals.seconds;
+    println!("bare loop over the {} mutants that return: {bare:.0}/s", survivors.len());
+    println!("campaign over the same mutants: {same:.0}/s, {:.0}%", 100.0 * same / bare);
     println!(
-        "campaign   {campaign:.0} executions/s, with {} crashes among {} inputs",
-        totals.crashes, totals.executions
+        "campaign with its {} crashes and hangs: {all:.0}/s, {:.0}%",
+        totals.crashes,
+        100.0 * all / bare
     );
-    println!("bare loop  {bare:.0} executions/s over the {} that returned", survivors.len());
-    println!("ratio      {:.0}%", 100.0 * campaign / bare);
     Ok(())
 }

@@ -4,10 +4,10 @@ use crate::{
     feedback::Run,
     pool::{Pool, ceiling},
 };
-use crucible_evidence::Ending;
+use crucible_evidence::{Ending, Limit};
 use crucible_harness::Purpose;
 use crucible_process::forkserver::{ForkServer, Outcome, Request, Shared};
-use foldhash::HashSet;
+use foldhash::HashMap;
 use libafl::{
     Error,
     executors::{Executor, ExitKind, HasObservers},
@@ -28,6 +28,12 @@ const QUICK_ALLOCATION: u64 = 64 << 20;
 /// for those that stop in a new place, and for the rest.
 const PATIENCE: [f64; 2] = [0.25, 0.03];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Slow,
+    Hangs,
+}
+
 pub type Observers = (Run, ());
 
 pub struct TargetExecutor<'a> {
@@ -40,7 +46,7 @@ pub struct TargetExecutor<'a> {
     pub patient: bool,
     usual_cost: Duration,
     spent_on_slow: Duration,
-    slow_places: HashSet<String>,
+    slow_places: HashMap<String, Place>,
 }
 
 impl<'a> TargetExecutor<'a> {
@@ -53,7 +59,7 @@ impl<'a> TargetExecutor<'a> {
             patient: false,
             usual_cost: Duration::ZERO,
             spent_on_slow: Duration::ZERO,
-            slow_places: HashSet::default(),
+            slow_places: HashMap::default(),
         })
     }
 
@@ -98,15 +104,23 @@ impl<'a> TargetExecutor<'a> {
             return Ok(Some(quick));
         }
         let place = self.pool.bank.key(&self.results().fault());
-        let share = PATIENCE[usize::from(self.slow_places.contains(&place))];
-        if self.spent_on_slow > self.pool.started.elapsed().mul_f64(share) {
+        let known = self.slow_places.get(&place).copied();
+        if self.spent_on_slow
+            > self.pool.started.elapsed().mul_f64(PATIENCE[usize::from(known.is_some())])
+        {
             return Ok(None);
         }
-        self.slow_places.insert(place);
+        // Once a hang in this place is banked, waiting for the next one to its end gains little.
+        let time = if known == Some(Place::Hangs) { (time * 4).min(full.time) } else { full.time };
         // In a new process, so that memory which earlier inputs leaked is not blamed on this one.
-        let patient = self.run(input, &full)?;
+        let patient = self.run(input, &Request { time, ..full })?;
         self.spent_on_slow += patient.1;
-        Ok(Some(patient))
+        let over_time = patient.0.limit == Some(Limit::Time);
+        let verdict = self.slow_places.entry(place).or_insert(Place::Slow);
+        if over_time {
+            *verdict = Place::Hangs;
+        }
+        Ok((!over_time || time == full.time).then_some(patient))
     }
 
     fn observe(&mut self, outcome: Outcome, cost: Duration) -> ExitKind {
@@ -157,6 +171,7 @@ impl<EM, S: HasExecutions, Z> Executor<EM, BytesInput, S, Z> for TargetExecutor<
         }
         let input: &[u8] = input.as_ref();
         self.observers.0.clear();
+        let started = Instant::now();
         let exit = match self.run_within_budget(input)? {
             Some((outcome, cost)) if outcome.ending != Ending::Stopped => {
                 self.observe(outcome, cost)
@@ -169,7 +184,7 @@ impl<EM, S: HasExecutions, Z> Executor<EM, BytesInput, S, Z> for TargetExecutor<
         *state.executions_mut() += 1;
         self.pool.executions.fetch_add(1, Relaxed);
         if let Some(tap) = self.pool.plan.tap {
-            tap(input, self.last_run().returned);
+            tap(input, self.last_run().returned, started.elapsed());
         }
         Ok(exit)
     }

@@ -27,8 +27,8 @@ use std::{path::Path, time::Duration};
 pub const CORPUS: &str = "corpus";
 pub const CRASHES: &str = "crashes";
 
-/// Shown each input of a campaign, and whether the target survived it.
-pub type Tap<'a> = &'a (dyn Fn(&[u8], bool) + Sync);
+/// Shown each input of a campaign, whether the target survived it, and how long it took.
+pub type Tap<'a> = &'a (dyn Fn(&[u8], bool, Duration) + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
