@@ -73,58 +73,17 @@ impl Comparisons {
         input: &[u8],
         document: Option<&dyn Document>,
     ) -> Result<(), Error> {
-        let [in_field, in_bytes] = [Builtin::FieldComparison, Builtin::ByteComparison]
-            .map(|builtin| trial.knowledge.yields.index(builtin));
         let mut mutant = Vec::new();
-        for Candidate { goal, is_choice, in_field: held, swap } in
-            self.candidates(trial, input, document)?
-        {
-            let (mut edges, started) = (0, Instant::now());
-            if let Some(document) = document.filter(|_| held) {
-                let comparison = nudged(
-                    swap.comparison(),
-                    self.goals.contains_key(&goal),
-                    &mut trial.knowledge.rng,
-                );
-                match document.substitute(comparison, &mut trial.mutation(input, None), &mut mutant)
-                {
-                    Ok(()) => {
-                        edges += trial
-                            .run(
-                                &mut mutant,
-                                if is_choice {
-                                    Repairs::Determined(input)
-                                } else {
-                                    Repairs::AsTheyPay(input)
-                                },
-                                &[in_field],
-                            )?
-                            .edges
-                    }
-                    Err(_) => trial.knowledge.yields.declined(in_field),
+        for candidate in self.candidates(trial, input, document)? {
+            let started = Instant::now();
+            let edges = match document.filter(|_| candidate.in_field) {
+                Some(document) => {
+                    self.try_in_field(trial, &candidate, input, document, &mut mutant)?
                 }
-            } else {
-                for mut patched in swap.patches(input, &mut trial.knowledge.rng) {
-                    if patched.len() <= trial.pool.plan.max_len {
-                        edges += trial.run(&mut patched, Repairs::None, &[in_bytes])?.edges;
-                    }
-                }
-            }
-            let record = self.goals.entry(goal).or_default();
+                None => try_in_bytes(trial, &candidate.swap, input)?,
+            };
+            let record = self.goals.entry(candidate.goal).or_default();
             record.tries += 1.0 + started.elapsed().as_secs_f32() / SECONDS_PER_TRY;
-            if let (true, Swap::Bytes { wanted, .. }, Some(format)) =
-                (is_choice, &swap, trial.pool.plan.format)
-            {
-                let kept = || {
-                    format
-                        .parse(&mutant)
-                        .is_ok_and(|document| document.operands().holds_bytes(wanted))
-                };
-                if !record.satisfied && trial.executor.last_run().reached(self.furthest) && kept() {
-                    record.satisfied = true;
-                    trial.keep(&mut mutant)?;
-                }
-            }
             record.successes += f32::from(edges > 0);
             // A find earns more time, so that a rich input is not left half explored.
             if edges > 0 {
@@ -137,6 +96,38 @@ impl Comparisons {
             self.goals.clear();
         }
         Ok(())
+    }
+
+    /// Returns the new edges.
+    fn try_in_field(
+        &mut self,
+        trial: &mut Trial<'_, '_>,
+        candidate: &Candidate,
+        input: &[u8],
+        document: &dyn Document,
+        mutant: &mut Vec<u8>,
+    ) -> Result<u32, Error> {
+        let strategy = trial.knowledge.yields.index(Builtin::FieldComparison);
+        let tried_before = self.goals.contains_key(&candidate.goal);
+        let comparison =
+            nudged(candidate.swap.comparison(), tried_before, &mut trial.knowledge.rng);
+        if document.substitute(comparison, &mut trial.mutation(input, None), mutant).is_err() {
+            trial.knowledge.yields.declined(strategy);
+            return Ok(0);
+        }
+        if !candidate.is_choice {
+            return Ok(trial.run(mutant, Repairs::AsTheyPay(input), &[strategy])?.edges);
+        }
+        let edges = trial.run(mutant, Repairs::Determined(input), &[strategy])?.edges;
+        let record = self.goals.entry(candidate.goal).or_default();
+        if !record.satisfied
+            && trial.executor.last_run().reached(self.furthest)
+            && candidate.swap.is_made_in(document.format(), mutant)
+        {
+            record.satisfied = true;
+            trial.keep(mutant)?;
+        }
+        Ok(edges)
     }
 
     /// One swap for each goal of the input's trace, most promising first. Words that the target
@@ -159,7 +150,10 @@ impl Comparisons {
             |comparison| operands.as_ref().is_some_and(|operands| operands.holds(comparison));
         // For each goal, one of its comparisons at random, and how many there were.
         let mut chosen: HashMap<u64, (Comparison<'_>, bool, bool, u32)> = HashMap::default();
-        let is_known = |comparison: &Comparison<'_>| matches!(comparison, Comparison::Bytes { observed, .. } if self.alternatives.knows(observed));
+        let is_known = |comparison: &Comparison<'_>| match comparison {
+            Comparison::Bytes { observed, .. } => self.alternatives.knows(observed),
+            Comparison::Integers { .. } => false,
+        };
         let logged = trial
             .executor
             .results()
@@ -224,6 +218,16 @@ impl Comparisons {
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         Ok(ranked.into_iter().map(|(_, candidate)| candidate).collect())
     }
+}
+
+fn try_in_bytes(trial: &mut Trial<'_, '_>, swap: &Swap, input: &[u8]) -> Result<u32, Error> {
+    let (strategy, mut edges) = (trial.knowledge.yields.index(Builtin::ByteComparison), 0);
+    for mut patched in swap.patches(input, &mut trial.knowledge.rng) {
+        if patched.len() <= trial.pool.plan.max_len {
+            edges += trial.run(&mut patched, Repairs::None, &[strategy])?.edges;
+        }
+    }
+    Ok(edges)
 }
 
 /// A name without the prefix that comes from the input, so that what is learnt about

@@ -2,6 +2,7 @@
 
 mod alternatives;
 mod comparisons;
+mod gain;
 mod impasse;
 mod mutation;
 mod repair;
@@ -18,6 +19,7 @@ use crate::{
 };
 use comparisons::Comparisons;
 use crucible_formats::{Dictionary, Rng};
+use gain::Rate;
 use libafl::{
     Error,
     events::NopEventManager,
@@ -26,7 +28,7 @@ use libafl::{
 };
 use std::time::Instant;
 use trial::Trial;
-use yields::{Rate, Yields};
+use yields::Yields;
 
 /// What a worker has learnt, which every step of a visit draws on.
 pub struct Knowledge {

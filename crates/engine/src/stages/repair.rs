@@ -1,6 +1,6 @@
 //! Following the target's complaints until it accepts an input, or has nothing more to say.
 
-use super::{comparisons::Comparisons, impasse::Impasse, swap::Swap, trial::Trial, yields::Gain};
+use super::{comparisons::Comparisons, gain::Gain, impasse::Impasse, trial::Trial};
 use crucible_formats::Format;
 use foldhash::{HashMap, HashSet, fast::FixedState};
 use libafl::Error;
@@ -104,7 +104,6 @@ pub fn repair_each_word(
         let candidates = Comparisons::default().candidates(trial, seed, Some(&*document))?;
         let furthest = trial.executor.last_run().stages.unwrap_or(0);
         for candidate in candidates.iter().filter(|candidate| candidate.is_choice) {
-            let Swap::Bytes { wanted, .. } = &candidate.swap else { continue };
             for _ in 0..ATTEMPTS_PER_WORD {
                 let (mut file, reached) =
                     (Vec::new(), best.get(&candidate.goal).map_or(0, |(stages, _)| *stages));
@@ -122,9 +121,7 @@ pub fn repair_each_word(
                 trial.execute(&mut file)?;
                 chain(trial, format, &mut file, seed, true)?;
                 let run = trial.executor.last_run();
-                let keeps_word = format
-                    .parse(&file)
-                    .is_ok_and(|document| document.operands().holds_bytes(wanted));
+                let keeps_word = candidate.swap.is_made_in(format, &file);
                 if let Some(stages) =
                     run.stages.filter(|&stages| run.returned && keeps_word && stages > reached)
                 {

@@ -1,9 +1,6 @@
 //! Running one mutant, repairing it if that is worth the time, and crediting what made it.
 
-use super::{
-    Knowledge, repair,
-    yields::{Builtin, Gain},
-};
+use super::{Knowledge, gain::Gain, repair, yields::Builtin};
 use crate::{
     executor::TargetExecutor,
     pool::Pool,

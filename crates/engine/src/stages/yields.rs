@@ -1,10 +1,10 @@
 //! Choosing strategies by what each has lately found in its time.
 
+use super::gain::Gain;
 use crate::{
     lottery::Lottery,
     telemetry::{StrategyCounts, Telemetry},
 };
-use crucible_evidence::Sha256;
 use crucible_formats::{Format, Rng, Stack};
 use std::time::{Duration, Instant};
 
@@ -17,56 +17,6 @@ const SWING: (f64, f64) = (0.15, 10.0);
 const DEPTHS: [usize; 8] = [1, 1, 1, 1, 2, 2, 3, 4];
 /// Byte mutation's default share of the time, where a format's strategies have the rest.
 const BYTE_SHARE: f64 = 0.06;
-
-/// What came of one mutant, with its repairs.
-#[derive(Clone, Debug, Default)]
-pub struct Gain {
-    pub new_structure: bool,
-    pub inputs: u32,
-    pub edges: u32,
-    pub crashes: Vec<Sha256>,
-}
-
-impl Gain {
-    pub fn add(&mut self, more: Self) {
-        self.inputs += more.inputs;
-        self.edges += more.edges;
-        self.crashes.extend(more.crashes);
-    }
-
-    /// Many edges at once are usually one discovery, and a new hit count is a small one.
-    pub fn reward(&self) -> f64 {
-        f64::from(self.edges).sqrt()
-            + 0.03 * f64::from(self.inputs.min(1))
-            + 0.3 * self.crashes.len() as f64
-    }
-}
-
-/// What an activity has lately found in its time.
-#[derive(Clone, Copy, Default)]
-pub struct Rate {
-    reward: f64,
-    seconds: f64,
-}
-
-impl Rate {
-    /// Older results fade as the activity itself spends this much time.
-    const MEMORY_SECONDS: f64 = 3.0;
-
-    pub fn record(&mut self, reward: f64, cost: Duration) {
-        let kept = (-cost.as_secs_f64() / Self::MEMORY_SECONDS).exp();
-        *self = Self {
-            reward: self.reward * kept + reward,
-            seconds: self.seconds * kept + cost.as_secs_f64(),
-        };
-    }
-
-    /// The part of the time that this activity deserves beside `other`.
-    pub fn share_beside(self, other: Self) -> f64 {
-        let [own, other] = [self, other].map(|rate| (rate.reward + 0.5) / (rate.seconds + 0.05));
-        (own / (own + other)).clamp(0.1, 0.9)
-    }
-}
 
 /// The strategies that the engine adds after a format's own.
 #[derive(Clone, Copy)]
