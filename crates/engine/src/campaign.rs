@@ -26,6 +26,7 @@ pub fn run(plan: Plan<'_>, monitor: Monitor<'_>) -> Result<(), EngineError> {
         for id in 0..plan.jobs {
             let (rng, working) = (rng.fork(), working.clone());
             scope.spawn(move || {
+                let _core = crucible_process::Core::claim();
                 match Worker::start(pool, id, rng, backlog).and_then(|worker| worker.fuzz(backlog))
                 {
                     Ok(()) | Err(libafl::Error::ShuttingDown) => {}

@@ -1,5 +1,6 @@
 //! The only code that starts a process: limits, isolation and teardown.
 
+mod affinity;
 mod capture;
 pub mod forkserver;
 mod launch;
@@ -7,6 +8,7 @@ mod sandbox;
 mod tool;
 mod warden;
 
+pub use affinity::Core;
 pub use capture::{Capture, wait_readable};
 pub use launch::{Finished, Launch, Supervised};
 pub use sandbox::Sandbox;
