@@ -24,6 +24,8 @@ pub enum Action {
     RemoveTensor,
     /// Removes every tensor that the donor has too, so that the loader asks for those it uses.
     ClearTensors,
+    /// Applies the strategy that `name` names.
+    Mutate,
 }
 
 impl FromStr for Action {

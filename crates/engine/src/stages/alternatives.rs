@@ -2,10 +2,10 @@
 //! Asking once for a name that is not there shows all of it.
 
 use super::{swap::directions, trial::Trial};
-use crucible_formats::{Comparison, Document};
+use crucible_formats::{Comparison, Document, Field};
 use foldhash::{HashMap, HashSet, fast::FixedState};
 use libafl::Error;
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, rc::Rc};
 
 const ABSENT: &[u8] = b"no-such-name";
 const REMEMBERED_WORDS: usize = 4096;
@@ -14,6 +14,8 @@ const PROBES_PER_VISIT: usize = 4;
 struct Table {
     /// Stands for the table, whichever word led to it: the hash of its first name.
     id: u32,
+    /// The path of the field that is looked up in it.
+    field: Rc<str>,
     names: Vec<Vec<u8>>,
 }
 
@@ -54,8 +56,12 @@ impl Alternatives {
                         observed == ABSENT && !wanted.contains(&b'.') && wanted != ABSENT
                     });
                     let id = FixedState::default().hash_one(names.first()) as u32;
-                    if found.iter().all(|table| table.id != id) {
-                        found.push(Table { id, names });
+                    let fields = document.format().parse(&probe).map(|probe| probe.fields());
+                    let probed = fields.into_iter().flatten().find(|field| shows(field, ABSENT));
+                    if let Some(field) = probed
+                        && found.iter().all(|table| table.id != id)
+                    {
+                        found.push(Table { id, field: field.path.into(), names });
                     }
                 }
             }
@@ -71,13 +77,32 @@ impl Alternatives {
         self.by_word.contains_key(word)
     }
 
-    /// Each name that could stand where `observed` does, with its table's id.
-    pub fn of<'a>(&'a self, observed: &'a [u8]) -> impl Iterator<Item = (u32, Comparison<'a>)> {
+    /// Each name that could stand where `observed` does among `fields`, with its table's id.
+    pub fn of<'a>(
+        &'a self,
+        observed: &'a [u8],
+        fields: &'a [Field],
+    ) -> impl Iterator<Item = (Option<&'a Rc<str>>, (u32, Comparison<'a>))> {
         let tables = self.by_word.get(observed).into_iter().flatten();
-        tables.flat_map(move |table| {
-            table.names.iter().map(move |wanted| (table.id, Comparison::Bytes { observed, wanted }))
-        })
+        tables.filter(move |table| shown_at(fields, &table.field, observed)).flat_map(
+            move |table| {
+                let comparison = move |wanted| Comparison::Bytes { observed, wanted };
+                table
+                    .names
+                    .iter()
+                    .map(move |name| (Some(&table.field), (table.id, comparison(name))))
+            },
+        )
     }
+}
+
+fn shows(field: &Field, word: &[u8]) -> bool {
+    memchr::memmem::find(field.value.as_bytes(), word).is_some()
+}
+
+/// Whether the field at `path` shows the word.
+pub fn shown_at(fields: &[Field], path: &str, word: &[u8]) -> bool {
+    fields.iter().any(|field| field.path == path && shows(field, word))
 }
 
 /// The distinct wanted operands of the last trace's comparisons that `suits` accepts.

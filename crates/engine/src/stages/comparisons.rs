@@ -2,15 +2,16 @@
 //! there is one, and in the raw bytes otherwise.
 
 use super::{
-    alternatives::Alternatives,
+    alternatives::{Alternatives, shown_at},
+    impasse::Stalled,
     swap::{Swap, directions},
     trial::{Repairs, Trial},
     yields::Builtin,
 };
-use crucible_formats::{Comparison, Document, Operands, Rng};
+use crucible_formats::{Comparison, Document, Format, Mutation, Operands, Rng};
 use foldhash::{HashMap, fast::FixedState};
 use libafl::Error;
-use std::{hash::BuildHasher, time::Instant};
+use std::{hash::BuildHasher, rc::Rc, time::Instant};
 
 const REMEMBERED_GOALS: usize = 1 << 20;
 /// A comparison that some input has satisfied counts as tried this often.
@@ -21,6 +22,9 @@ const RAW_PROMISE: f32 = 0.01;
 /// A slow try counts as several.
 const SECONDS_PER_TRY: f32 = 0.1;
 
+const DRAWS_OF_A_FIELD: usize = 8;
+/// Each holds a whole input.
+const STALLED_CHOICES: usize = 256;
 const PATIENCE_WITH_A_CHOICE: f32 = 6.0;
 
 /// How a goal has done. A goal is one comparison of integers, or one word that is wanted.
@@ -50,11 +54,38 @@ impl Record {
 
 pub struct Candidate {
     pub goal: u64,
-    /// It picks another entry of a table, which may call for a quite different input.
-    pub is_choice: bool,
+    /// The field for which it picks another entry of a table, which may call for a quite different
+    /// input.
+    pub choice: Option<Rc<str>>,
     /// Whether a field holds the observed operand.
     in_field: bool,
-    pub swap: Swap,
+    swap: Swap,
+}
+
+impl Candidate {
+    /// Whether the choice's own field holds the wanted word. Other fields may have held the same
+    /// word, and a repair may have undone the swap.
+    pub fn is_made_in(&self, format: &dyn Format, file: &[u8]) -> bool {
+        let (Some(path), Swap::Bytes { wanted, .. }) = (&self.choice, &self.swap) else {
+            return false;
+        };
+        format.parse(file).is_ok_and(|document| {
+            document.operands().holds_bytes(wanted) && shown_at(&document.fields(), path, wanted)
+        })
+    }
+
+    /// Writes `document` with the choice made to `out`.
+    pub fn make_in(
+        &self,
+        document: &dyn Document,
+        mutation: &mut Mutation<'_>,
+        out: &mut Vec<u8>,
+    ) -> bool {
+        (0..DRAWS_OF_A_FIELD).any(|_| {
+            document.substitute(self.swap.comparison(), mutation, out).is_ok()
+                && self.is_made_in(document.format(), out)
+        })
+    }
 }
 
 #[derive(Default)]
@@ -63,6 +94,8 @@ pub struct Comparisons {
     alternatives: Alternatives,
     /// The most stages that a traced input has passed.
     furthest: Option<u32>,
+    /// The best attempt at each choice that has not worked yet.
+    stalled: HashMap<u64, Stalled>,
 }
 
 impl Comparisons {
@@ -107,6 +140,9 @@ impl Comparisons {
         document: &dyn Document,
         mutant: &mut Vec<u8>,
     ) -> Result<u32, Error> {
+        if candidate.choice.is_some() {
+            return self.press_choice(trial, candidate, input, document, mutant);
+        }
         let strategy = trial.knowledge.yields.index(Builtin::FieldComparison);
         let tried_before = self.goals.contains_key(&candidate.goal);
         let comparison =
@@ -115,17 +151,44 @@ impl Comparisons {
             trial.knowledge.yields.declined(strategy);
             return Ok(0);
         }
-        if !candidate.is_choice {
-            return Ok(trial.run(mutant, Repairs::AsTheyPay(input), &[strategy])?.edges);
+        Ok(trial.run(mutant, Repairs::AsTheyPay(input), &[strategy])?.edges)
+    }
+
+    /// Repairs a mutant that makes another choice. A hard choice takes more guesses than one repair
+    /// has time for, so half of the tries go on from the best earlier one.
+    fn press_choice(
+        &mut self,
+        trial: &mut Trial<'_, '_>,
+        candidate: &Candidate,
+        input: &[u8],
+        document: &dyn Document,
+        mutant: &mut Vec<u8>,
+    ) -> Result<u32, Error> {
+        let strategy = trial.knowledge.yields.index(Builtin::FieldComparison);
+        if !candidate.make_in(document, &mut trial.mutation(input, None), mutant) {
+            trial.knowledge.yields.declined(strategy);
+            return Ok(0);
         }
-        let edges = trial.run(mutant, Repairs::Determined(input), &[strategy])?.edges;
+        let earlier = self.stalled.remove(&candidate.goal);
+        let resumed = earlier.as_ref().filter(|_| trial.knowledge.rng.bool());
+        let parent = resumed.map_or(input, |stalled| {
+            mutant.clone_from(&stalled.bytes);
+            &stalled.bytes
+        });
+        let edges = trial.run(mutant, Repairs::Determined(parent), &[strategy])?.edges;
+        let latest = trial.stalled.take();
         let record = self.goals.entry(candidate.goal).or_default();
-        if !record.satisfied
-            && trial.executor.last_run().reached(self.furthest)
-            && candidate.swap.is_made_in(document.format(), mutant)
-        {
+        let is_made_in = |file: &[u8]| candidate.is_made_in(document.format(), file);
+        if record.satisfied {
+            return Ok(edges);
+        }
+        if trial.executor.last_run().reached(self.furthest) && is_made_in(mutant) {
             record.satisfied = true;
             trial.keep(mutant)?;
+        } else if self.stalled.len() < STALLED_CHOICES {
+            let attempts = earlier.into_iter().chain(latest.filter(|last| is_made_in(&last.bytes)));
+            let best = attempts.max_by_key(|attempt| attempt.depth);
+            self.stalled.extend(best.map(|best| (candidate.goal, best)));
         }
         Ok(edges)
     }
@@ -149,7 +212,8 @@ impl Comparisons {
         let holds =
             |comparison| operands.as_ref().is_some_and(|operands| operands.holds(comparison));
         // For each goal, one of its comparisons at random, and how many there were.
-        let mut chosen: HashMap<u64, (Comparison<'_>, bool, bool, u32)> = HashMap::default();
+        let mut chosen: HashMap<u64, (Comparison<'_>, bool, Option<&Rc<str>>, u32)> =
+            HashMap::default();
         let is_known = |comparison: &Comparison<'_>| match comparison {
             Comparison::Bytes { observed, .. } => self.alternatives.knows(observed),
             Comparison::Integers { .. } => false,
@@ -160,10 +224,9 @@ impl Comparisons {
             .comparisons()
             .flat_map(directions)
             .filter(|(_, comparison)| !is_known(comparison));
-        let choices = matched.iter().flat_map(|word| self.alternatives.of(word));
-        for (is_choice, (site, comparison)) in
-            logged.map(|pair| (false, pair)).chain(choices.map(|pair| (true, pair)))
-        {
+        let fields = document.filter(|_| !matched.is_empty()).map_or(Vec::new(), Document::fields);
+        let choices = matched.iter().flat_map(|word| self.alternatives.of(word, &fields));
+        for (choice, (site, comparison)) in logged.map(|pair| (None, pair)).chain(choices) {
             let held = holds(comparison);
             let goal = match comparison {
                 Comparison::Integers { observed, wanted, .. } if observed == wanted => {
@@ -181,7 +244,7 @@ impl Comparisons {
                 {
                     continue;
                 }
-                Comparison::Bytes { wanted, .. } if is_choice => {
+                Comparison::Bytes { wanted, .. } if choice.is_some() => {
                     FixedState::default().hash_one((site, wanted))
                 }
                 Comparison::Bytes { .. } if holds(comparison.flipped()) => continue,
@@ -189,16 +252,17 @@ impl Comparisons {
                     FixedState::default().hash_one((general_form(wanted, operands.as_ref()), held))
                 }
             };
-            let (kept, .., count) = chosen.entry(goal).or_insert((comparison, held, is_choice, 0));
+            let (kept, .., count) = chosen.entry(goal).or_insert((comparison, held, choice, 0));
             *count += 1;
             if knowledge.rng.u32(..*count) == 0 {
                 *kept = comparison;
             }
         }
         let mut ranked: Vec<(f32, Candidate)> = Vec::new();
-        for (goal, (comparison, in_field, is_choice, _)) in chosen {
+        for (goal, (comparison, in_field, choice, _)) in chosen {
             let record = self.goals.get(&goal).copied().unwrap_or_default();
-            let mut promise = if is_choice { record.promise_as_choice() } else { record.promise() };
+            let mut promise =
+                if choice.is_some() { record.promise_as_choice() } else { record.promise() };
             match comparison {
                 Comparison::Bytes { wanted, .. } if in_field => {
                     // A word is a far better lead than a small number, which many fields hold by chance.
@@ -212,7 +276,7 @@ impl Comparisons {
             }
             ranked.push((
                 promise * knowledge.rng.f32(),
-                Candidate { goal, is_choice, in_field, swap: comparison.into() },
+                Candidate { goal, choice: choice.cloned(), in_field, swap: comparison.into() },
             ));
         }
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));

@@ -24,6 +24,18 @@ pub struct Impasse {
     lookups: Vec<Swap>,
 }
 
+/// The furthest input of a repair that gave up, for a later one to go on from.
+pub struct Stalled {
+    pub bytes: Vec<u8>,
+    pub depth: usize,
+}
+
+impl From<Impasse> for Stalled {
+    fn from(Impasse { bytes, depth, .. }: Impasse) -> Self {
+        Self { bytes, depth }
+    }
+}
+
 impl Impasse {
     /// The executor must hold the trace of `bytes`.
     pub fn new(trial: &Trial<'_, '_>, bytes: &[u8], document: &dyn Document) -> Self {

@@ -73,8 +73,17 @@ impl<'a> Visit<'a> {
     ) -> (Trial<'t, 'a>, &'t mut Comparisons) {
         let Self { pool, knowledge, comparisons, .. } = self;
         let slice_started = Instant::now();
-        let trial =
-            Trial { pool, fuzzer, executor, state, manager, knowledge, slice_started, reward: 0.0 };
+        let trial = Trial {
+            pool,
+            fuzzer,
+            executor,
+            state,
+            manager,
+            knowledge,
+            slice_started,
+            reward: 0.0,
+            stalled: None,
+        };
         (trial, comparisons)
     }
 }

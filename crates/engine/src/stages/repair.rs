@@ -1,6 +1,11 @@
 //! Following the target's complaints until it accepts an input, or has nothing more to say.
 
-use super::{comparisons::Comparisons, gain::Gain, impasse::Impasse, trial::Trial};
+use super::{
+    comparisons::Comparisons,
+    gain::Gain,
+    impasse::{Impasse, Stalled},
+    trial::Trial,
+};
 use crucible_formats::Format;
 use foldhash::{HashMap, HashSet, fast::FixedState};
 use libafl::Error;
@@ -19,7 +24,7 @@ const ATTEMPTS_PER_WORD: usize = 4;
 
 /// Repairs `current`, which has just been run, and leaves the last version in it. `parent` is the
 /// input that it was made from. A `determined` chain goes on by guessing where the rules end, and
-/// takes back each guess that gets no further.
+/// takes back each guess that gets no further. If it gives up, it leaves how far it got in the trial.
 pub fn chain(
     trial: &mut Trial<'_, '_>,
     format: &dyn Format,
@@ -59,6 +64,7 @@ pub fn chain(
         gain.add(trial.execute(current)?);
         gain.add(follow_rules(trial, format, current, parent, deadline)?);
     }
+    trial.stalled = furthest.filter(|_| trial.executor.last_run().is_stuck()).map(Stalled::from);
     Ok(gain)
 }
 
@@ -103,25 +109,19 @@ pub fn repair_each_word(
         let Ok(document) = format.parse(seed) else { continue };
         let candidates = Comparisons::default().candidates(trial, seed, Some(&*document))?;
         let furthest = trial.executor.last_run().stages.unwrap_or(0);
-        for candidate in candidates.iter().filter(|candidate| candidate.is_choice) {
+        for candidate in candidates.iter().filter(|candidate| candidate.choice.is_some()) {
             for _ in 0..ATTEMPTS_PER_WORD {
                 let (mut file, reached) =
                     (Vec::new(), best.get(&candidate.goal).map_or(0, |(stages, _)| *stages));
                 if reached >= furthest
-                    || document
-                        .substitute(
-                            candidate.swap.comparison(),
-                            &mut trial.roomy_mutation(seed),
-                            &mut file,
-                        )
-                        .is_err()
+                    || !candidate.make_in(&*document, &mut trial.roomy_mutation(seed), &mut file)
                 {
                     break;
                 }
                 trial.execute(&mut file)?;
                 chain(trial, format, &mut file, seed, true)?;
                 let run = trial.executor.last_run();
-                let keeps_word = candidate.swap.is_made_in(format, &file);
+                let keeps_word = candidate.is_made_in(format, &file);
                 if let Some(stages) =
                     run.stages.filter(|&stages| run.returned && keeps_word && stages > reached)
                 {

@@ -1,6 +1,6 @@
 //! One operand of a comparison, to be put in the place of the other.
 
-use crucible_formats::{Comparison, Format, Rng};
+use crucible_formats::{Comparison, Rng};
 use crucible_process::forkserver::Comparison as Logged;
 
 const PLACES_PER_VALUE: usize = 8;
@@ -45,13 +45,6 @@ impl Swap {
             }
             Self::Bytes { ref observed, ref wanted } => Comparison::Bytes { observed, wanted },
         }
-    }
-
-    /// Whether a field of `file` holds the wanted operand. A repair may have undone the swap.
-    pub fn is_made_in(&self, format: &dyn Format, file: &[u8]) -> bool {
-        format
-            .parse(file)
-            .is_ok_and(|document| document.operands().holds(self.comparison().flipped()))
     }
 
     /// Copies of `input` in which one occurrence of the observed operand is the wanted one.

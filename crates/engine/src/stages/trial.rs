@@ -1,6 +1,6 @@
 //! Running one mutant, repairing it if that is worth the time, and crediting what made it.
 
-use super::{Knowledge, gain::Gain, repair, yields::Builtin};
+use super::{Knowledge, gain::Gain, impasse::Stalled, repair, yields::Builtin};
 use crate::{
     executor::TargetExecutor,
     pool::Pool,
@@ -40,6 +40,8 @@ pub struct Trial<'t, 'a> {
     pub slice_started: Instant,
     /// Of every mutant so far.
     pub reward: f64,
+    /// Where the last determined repair gave up.
+    pub stalled: Option<Stalled>,
 }
 
 impl Trial<'_, '_> {

@@ -3,10 +3,12 @@
 use super::Edit;
 use super::tensors::random_type;
 use crate::gguf::geometry::Geometry;
-use crate::gguf::names::{EXPERT_COUNT, EXPERTS_USED};
+use crate::gguf::names::{
+    EXPERT_COUNT, EXPERTS_USED, FEED_FORWARD_LENGTH, HEAD_COUNT, KV_HEAD_COUNT,
+};
 use crate::gguf::tensor::{Tensor, layer_name};
 use crate::gguf::tensor_type::TensorType;
-use crate::gguf::value::Value;
+use crate::gguf::value::{Kind, Value};
 use crate::shared::shape::Shape;
 use crate::shared::{integers, one_in, pick};
 
@@ -75,6 +77,24 @@ pub fn remove_layer(edit: &mut Edit<'_>) -> Option<()> {
     let old = edit.tree.layer_count().filter(|&count| count > 0)?;
     let fewest = u64::from(!one_in(edit.rng, 8));
     (fewest < old).then(|| edit.tree.set_layer_count(edit.rng.u64(fewest..old), 0))?
+}
+
+/// Hybrid models mark a layer without attention, or without a feed-forward part, by a size of zero.
+pub fn mix_layers(edit: &mut Edit<'_>) -> Option<()> {
+    let Geometry { heads, kv_heads, feed_forward, .. } = Geometry::of(&edit.tree);
+    let count = pick(edit.rng, &[2, 2, 4]);
+    if edit.tree.layer_count()? != count {
+        edit.tree.set_layer_count(count, edit.max_len)?;
+    }
+    let sizes =
+        [(KV_HEAD_COUNT, kv_heads), (FEED_FORWARD_LENGTH, feed_forward), (HEAD_COUNT, heads)];
+    let (zeroed, bare_layer) = (pick(edit.rng, &[1, 1, 2, 2, 3]), edit.rng.u64(..2));
+    for &(key, size) in &sizes[..zeroed] {
+        let of_layer = |layer| Value::u32(if layer % 2 == bare_layer { 0 } else { size.max(1) });
+        let values = edit.tree.array(Kind::U32, (0..count).map(of_layer));
+        edit.tree.set_model(key, values);
+    }
+    Some(())
 }
 
 pub fn quantize(edit: &mut Edit<'_>) -> Option<()> {

@@ -213,6 +213,8 @@ strategies! {
         "Add layers, with their tensors and per-layer values";
     "coupled.remove_layer", coupled::remove_layer, KEEPS, 3,
         "Remove layers, with their tensors and per-layer values";
+    "coupled.mix_layers", coupled::mix_layers, KEEPS, 3,
+        "Give the model two kinds of layer, by sizes that are zero in every other one";
     "coupled.quantize", coupled::quantize, KEEPS, 8,
         "Change the matrices' type, growing their rows to whole blocks";
     "coupled.experts", coupled::experts, KEEPS, 3,

@@ -1,8 +1,8 @@
 //! Edits that the target has asked for, by a complaint or by looking a name up.
 
-use super::Edit;
 use super::keys::{Meaning, fitting_value};
 use super::tensors::add_named;
+use super::{EDITS, Edit, STRATEGIES};
 use crate::gguf::geometry::{Geometry, names_a_dimension};
 use crate::gguf::parse::parse;
 use crate::gguf::tensor::{MAX_RANK, Tensor};
@@ -51,6 +51,10 @@ pub fn carry_out(edit: &mut Edit<'_>, repair: &Repair) -> Option<()> {
             return Some(());
         }
         Action::ClearTensors => return clear_tensors(edit),
+        Action::Mutate => {
+            let index = STRATEGIES.iter().position(|strategy| strategy.name == repair.name)?;
+            return EDITS[index](edit);
+        }
     };
     edit.tree.set(name, value);
     Some(())
