@@ -25,7 +25,7 @@ const SECONDS_PER_TRY: f32 = 0.1;
 const DRAWS_OF_A_FIELD: usize = 8;
 /// Each holds a whole input.
 const STALLED_CHOICES: usize = 256;
-const PATIENCE_WITH_A_CHOICE: f32 = 6.0;
+const PATIENCE_WITH_A_CHOICE: f32 = 14.0;
 
 /// How a goal has done. A goal is one comparison of integers, or one word that is wanted.
 #[derive(Clone, Copy, Default)]
@@ -176,9 +176,9 @@ impl Comparisons {
             &stalled.bytes
         });
         let edges = trial.run(mutant, Repairs::Determined(parent), &[strategy])?.edges;
-        let latest = trial.stalled.take();
         let record = self.goals.entry(candidate.goal).or_default();
         let is_made_in = |file: &[u8]| candidate.is_made_in(document.format(), file);
+        let latest = trial.stalled.take().filter(|latest| is_made_in(&latest.bytes));
         if record.satisfied {
             return Ok(edges);
         }
@@ -186,7 +186,12 @@ impl Comparisons {
             record.satisfied = true;
             trial.keep(mutant)?;
         } else if self.stalled.len() < STALLED_CHOICES {
-            let attempts = earlier.into_iter().chain(latest.filter(|last| is_made_in(&last.bytes)));
+            let depth = |attempt: &Option<Stalled>| attempt.as_ref().map(|attempt| attempt.depth);
+            // Headway earns more tries.
+            if depth(&latest) > depth(&earlier) {
+                record.tries /= 2.0;
+            }
+            let attempts = earlier.into_iter().chain(latest);
             let best = attempts.max_by_key(|attempt| attempt.depth);
             self.stalled.extend(best.map(|best| (candidate.goal, best)));
         }
