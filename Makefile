@@ -11,6 +11,7 @@ build:
 
 test:
 	scripts/setup test
+	scripts/libraries
 	scripts/lint
 	$(MAKE) build
 	cargo test --release --locked --no-fail-fast

@@ -12,6 +12,31 @@ pub struct Field {
     pub value: String,
 }
 
+/// Collects fields, and numbers a path that comes again.
+#[derive(Default)]
+pub struct Fields {
+    list: Vec<Field>,
+    seen: HashMap<String, usize>,
+}
+
+impl Fields {
+    /// Text from the file must have been through `printable`.
+    pub fn add(&mut self, path: impl Into<String>, value: impl ToString) {
+        let mut path = path.into();
+        // A file may spell out the numbered form itself.
+        while let Some(times) = self.seen.get_mut(&path) {
+            *times += 1;
+            path = format!("{path} (#{times})");
+        }
+        self.seen.insert(path.clone(), 1);
+        self.list.push(Field { path, value: value.to_string() });
+    }
+
+    pub fn into_list(self) -> Vec<Field> {
+        self.list
+    }
+}
+
 /// A field that was changed, added (no `before`) or removed (no `after`).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Difference {

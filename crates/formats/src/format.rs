@@ -27,7 +27,22 @@ pub trait Format: Sync {
     /// Reads as much structure as the bytes have. A malformed file parses too, and lists what is
     /// wrong with it in [`Document::problems`].
     fn parse<'a>(&self, bytes: &'a [u8]) -> Result<Box<dyn Document + 'a>, ParseError>;
+
+    /// This format, reading files by a user's schema. `root` names the type of a whole file. The
+    /// result is never freed.
+    fn with_schema(
+        &self,
+        _schema: &[u8],
+        _root: Option<&str>,
+    ) -> Result<&'static dyn Format, SchemaError> {
+        Err(SchemaError(format!("the format {} takes no schema", self.name())))
+    }
 }
+
+/// Why a schema cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SchemaError(pub String);
 
 /// A parsed file. No method changes it, so one parse serves any number of mutants.
 pub trait Document {

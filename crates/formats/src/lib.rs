@@ -3,8 +3,7 @@
 //! The crate does no I/O and keeps no global state. A [`Document`] borrows the bytes that it was
 //! parsed from and leaves tensor data unread, so a mapped file of any size is cheap to open.
 //!
-//! A new format is one module that implements [`Format`] and [`Document`], and one line in the
-//! registry.
+//! A new format is one module that implements `tree::Tree`, and one line in the registry.
 #![forbid(unsafe_code)]
 
 mod comparison;
@@ -17,13 +16,14 @@ mod registry;
 mod repair;
 mod shared;
 mod shrink;
+mod tree;
 
 pub use comparison::{Comparison, Operands};
 pub use dictionary::Dictionary;
 pub use fastrand::Rng;
 pub use fields::{Difference, Field, differences};
-pub use format::{CutError, Document, Format, ParseError, Seed};
+pub use format::{CutError, Document, Format, ParseError, SchemaError, Seed};
 pub use mutation::{Chooser, Declined, Mutation, Stack, Strategy};
-pub use registry::{all, by_name, detect};
+pub use registry::{all, by_name, detect, detect_file};
 pub use repair::{Action, Repair};
 pub use shrink::{Shrunk, shrink};

@@ -11,6 +11,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+const DONE: &str = ".done";
+
 pub fn cache_folder() -> Result<PathBuf, HarnessError> {
     let chosen =
         std::env::var_os("CRUCIBLE_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -41,12 +43,21 @@ impl Slot {
         Ok(Self { folder, _lock: lock })
     }
 
+    /// Makes [`Self::once`] run again.
+    pub fn forget(&self) -> Result<(), HarnessError> {
+        let done = self.folder.join(DONE);
+        if done.exists() {
+            fs::remove_file(&done).map_err(StoreError::writing(&done))?;
+        }
+        Ok(())
+    }
+
     /// Runs `fill` unless it has once run to its end here.
     pub fn once(
         self,
         fill: impl FnOnce(&Path) -> Result<(), HarnessError>,
     ) -> Result<PathBuf, HarnessError> {
-        let done = self.folder.join(".done");
+        let done = self.folder.join(DONE);
         if !done.exists() {
             fill(&self.folder)?;
             store::write(&done, "")?;

@@ -1,7 +1,6 @@
 //! The harnesses that ship inside the binary: one folder a runtime, described by its `harness.toml`.
 
 use crate::{HarnessError, Settings, settings::parse_toml};
-use crucible_evidence::campaign::Tier;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -18,14 +17,20 @@ pub struct Package {
     pub folder: String,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// One CMake build of some of a runtime's code.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Cmake {
+    /// A CMake script beside `harness.toml` that stands in for the runtime's own `CMakeLists.txt`.
+    /// It finds the runtime at `${SOURCE}`.
+    pub script: Option<String>,
     pub targets: Vec<String>,
     /// Relative to the build folder, in link order.
     pub libraries: Vec<String>,
     /// Relative to the source.
     pub includes: Vec<String>,
+    /// More arguments for compiling and linking an entry point. `{build}` is the build folder.
+    pub arguments: Vec<String>,
     pub defines: BTreeMap<String, String>,
 }
 
@@ -37,21 +42,24 @@ pub enum Support {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Entry {
     entry: String,
-    tier: Tier,
     support: Support,
     summary: String,
+    /// In link order.
+    builds: Vec<String>,
+    /// Each takes the place of the runtime's setting of that name.
+    #[serde(flatten)]
+    settings: toml::Table,
 }
 
 #[derive(Deserialize)]
 struct Runtime {
     package: Package,
-    cmake: Cmake,
+    build: BTreeMap<String, Cmake>,
     harness: BTreeMap<String, Entry>,
     #[serde(flatten)]
-    settings: Settings,
+    settings: toml::Table,
 }
 
 #[derive(Clone, Debug)]
@@ -61,7 +69,7 @@ pub struct Harness {
     pub support: Support,
     pub settings: Settings,
     pub package: Package,
-    pub(crate) cmake: Cmake,
+    pub(crate) builds: Vec<Cmake>,
     pub(crate) entry: String,
     pub(crate) files: &'static Dir<'static>,
 }
@@ -72,16 +80,25 @@ pub fn all() -> Result<Vec<Harness>, HarnessError> {
         let path = files.path().join("harness.toml");
         let text = files.get_file(&path).map_or(&[][..], |file| file.contents());
         let runtime: Runtime = parse_toml(&path, text)?;
-        harnesses.extend(runtime.harness.into_iter().map(|(name, entry)| Harness {
-            name: format!("{}/{name}", files.path().display()),
-            summary: entry.summary,
-            support: entry.support,
-            settings: Settings { tier: Some(entry.tier), ..runtime.settings.clone() },
-            package: runtime.package.clone(),
-            cmake: runtime.cmake.clone(),
-            entry: entry.entry,
-            files,
-        }));
+        let refuse = |cause| HarnessError::Settings { path: path.clone(), cause: Box::new(cause) };
+        for (name, entry) in runtime.harness {
+            let build = |name: &String| {
+                let missing = || refuse(serde::de::Error::custom(format!("no [build.{name}]")));
+                runtime.build.get(name).cloned().ok_or_else(missing)
+            };
+            let mut settings = runtime.settings.clone();
+            settings.extend(entry.settings);
+            harnesses.push(Harness {
+                name: format!("{}/{name}", files.path().display()),
+                summary: entry.summary,
+                support: entry.support,
+                settings: settings.try_into().map_err(refuse)?,
+                package: runtime.package.clone(),
+                builds: entry.builds.iter().map(build).collect::<Result<_, _>>()?,
+                entry: entry.entry,
+                files,
+            });
+        }
     }
     Ok(harnesses)
 }

@@ -14,6 +14,8 @@ use std::{
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub format: Option<String>,
+    /// The generated seeds that suit the target, by name. Empty means all of them.
+    pub seeds: Vec<String>,
     pub tier: Option<Tier>,
     pub sanitizers: Vec<Sanitizer>,
     pub environment: BTreeMap<String, String>,
@@ -57,6 +59,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             format: None,
+            seeds: Vec::new(),
             tier: None,
             sanitizers: vec![Sanitizer::Address, Sanitizer::Undefined],
             environment: BTreeMap::new(),

@@ -2,7 +2,7 @@
 
 use crate::{Mapped, Status, WorkflowError};
 use crucible_evidence::{campaign::Control, store};
-use crucible_formats::Format;
+use crucible_formats::{Format, Seed};
 use crucible_harness::{Target, controls};
 use std::path::Path;
 
@@ -29,6 +29,18 @@ pub fn known_formats() -> String {
     crucible_formats::all().iter().map(|format| format.name()).collect::<Vec<_>>().join(", ")
 }
 
+/// The seeds that the harness names, or else the `usual` ones.
+fn generated(target: &Target, format: &dyn Format, usual: Vec<Seed>) -> Vec<Vec<u8>> {
+    let mut named = format.generate();
+    named.retain(|seed| target.settings.seeds.iter().any(|name| name == seed.name));
+    if named.is_empty() { usual } else { named }.into_iter().map(|seed| seed.bytes).collect()
+}
+
+/// The few generated files that the harness is sure to accept.
+pub fn starters(target: &Target, format: &dyn Format) -> Vec<Vec<u8>> {
+    generated(target, format, format.starter_seeds())
+}
+
 impl Seeds {
     /// The user's files if there are any, else generated ones. The format is the one asked for,
     /// else the harness's, else that of the files.
@@ -44,7 +56,7 @@ impl Seeds {
             return Self::read(files, format, max_len, status);
         }
         let mut inputs: Vec<Vec<u8>> = match format {
-            Some(format) => format.generate().into_iter().map(|seed| seed.bytes).collect(),
+            Some(format) => generated(target, format, format.generate()),
             None => vec![(0..64).take(max_len).collect(), vec![0]],
         };
         inputs.retain(|input| input.len() <= max_len);
@@ -71,7 +83,9 @@ impl Seeds {
             )));
         }
         let format = format.or_else(|| {
-            files.iter().find_map(|file| crucible_formats::detect(&Mapped::open(file).ok()?))
+            files.iter().find_map(|file| {
+                crucible_formats::detect_file(&file.to_string_lossy(), &Mapped::open(file).ok()?)
+            })
         });
         let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
         for file in &files {
@@ -115,10 +129,9 @@ impl Seeds {
     /// Runs the harness's controls. A user's seeds may all be rejected, as vocabularies are by a
     /// model loader, so generated files stand behind them as valid inputs.
     pub fn run_controls(&self, target: &Target) -> Result<Vec<Control>, WorkflowError> {
-        let generated = self.format.map(|format| format.starter_seeds()).unwrap_or_default();
-        let own = self.inputs.iter().take(controls::SEEDS_TRIED - generated.len());
-        let valid: Vec<&[u8]> =
-            own.chain(generated.iter().map(|seed| &seed.bytes)).map(Vec::as_slice).collect();
+        let generated = self.format.map(|format| starters(target, format)).unwrap_or_default();
+        let own = self.inputs.iter().take(controls::SEEDS_TRIED.saturating_sub(generated.len()));
+        let valid: Vec<&[u8]> = own.chain(&generated).map(Vec::as_slice).collect();
         let results = controls::run(target, &valid, self.known_valid)?;
         controls::require_passed(&results)?;
         Ok(results)

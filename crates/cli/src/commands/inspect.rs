@@ -20,13 +20,14 @@ pub fn parse<'a>(path: &Path, bytes: &'a [u8]) -> anyhow::Result<Box<dyn Documen
     let start = bytes[..bytes.len().min(8)].escape_ascii();
     let why =
         if bytes.is_empty() { "it is empty".into() } else { format!("it starts with \"{start}\"") };
-    let format = crucible_formats::detect(bytes).ok_or_else(|| {
-        anyhow!(
-            "{} is in no format that Crucible knows ({}): {why}",
-            path.display(),
-            known_formats()
-        )
-    })?;
+    let format =
+        crucible_formats::detect_file(&path.to_string_lossy(), bytes).ok_or_else(|| {
+            anyhow!(
+                "{} is in no format that Crucible knows ({}): {why}",
+                path.display(),
+                known_formats()
+            )
+        })?;
     format.parse(bytes).map_err(|cause| anyhow!("{}: {cause}", path.display()))
 }
 

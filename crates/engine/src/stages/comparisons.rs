@@ -217,8 +217,7 @@ impl Comparisons {
         let holds =
             |comparison| operands.as_ref().is_some_and(|operands| operands.holds(comparison));
         // For each goal, one of its comparisons at random, and how many there were.
-        let mut chosen: HashMap<u64, (Comparison<'_>, bool, Option<&Rc<str>>, u32)> =
-            HashMap::default();
+        let mut chosen = HashMap::default();
         let is_known = |comparison: &Comparison<'_>| match comparison {
             Comparison::Bytes { observed, .. } => self.alternatives.knows(observed),
             Comparison::Integers { .. } => false,
@@ -257,7 +256,7 @@ impl Comparisons {
                     FixedState::default().hash_one((general_form(wanted, operands.as_ref()), held))
                 }
             };
-            let (kept, .., count) = chosen.entry(goal).or_insert((comparison, held, choice, 0));
+            let (kept, .., count) = chosen.entry(goal).or_insert((comparison, held, choice, 0u32));
             *count += 1;
             if knowledge.rng.u32(..*count) == 0 {
                 *kept = comparison;

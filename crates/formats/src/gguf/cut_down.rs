@@ -5,6 +5,7 @@ use super::names::{ALIGNMENT, CHARSMAP};
 use super::tree::Tree;
 use super::value::Value;
 use crate::CutError;
+use crate::tree::Tree as _;
 
 /// Upper bounds for one attempt.
 struct Scale {

@@ -1,14 +1,12 @@
 //! A tree for people to read. Tensor data stays unread here too.
 
-use std::collections::HashMap;
-
 use serde_json::{Value as Json, json};
 
 use super::array::Array;
 use super::tree::Tree;
 use super::value::{Kind, Number, Value};
 use super::write::offsets;
-use crate::Field;
+use crate::fields::Fields;
 use crate::shared::claim::Claim;
 use crate::shared::text::{fingerprint, printable};
 use crate::shared::wire::ByteOrder;
@@ -57,14 +55,8 @@ fn value_json(value: &Value<'_>, depth: usize) -> Json {
     }
 }
 
-pub fn fields(tree: &Tree<'_>) -> Vec<Field> {
-    let mut fields = Vec::new();
-    let mut seen = HashMap::new();
-    let mut add = |path: String, value: String| {
-        let times = *seen.entry(path.clone()).and_modify(|times| *times += 1).or_insert(1);
-        let path = if times == 1 { path } else { format!("{path} (#{times})") };
-        fields.push(Field { path, value });
-    };
+pub fn fields(tree: &Tree<'_>, fields: &mut Fields) {
+    let mut add = |path: String, value: String| fields.add(path, value);
     add("version".into(), tree.version.to_string());
     add("byte order".into(), format!("{:?}", tree.order).to_lowercase());
     // Counts and offsets follow from the rest, so they are news only when they are wrong.
@@ -92,7 +84,6 @@ pub fn fields(tree: &Tree<'_>) -> Vec<Field> {
     if !tree.tail.is_empty() {
         add("trailing bytes".into(), tree.tail.len().to_string());
     }
-    fields
 }
 
 /// The usual types go without saying; any other is named, so that a change of type shows.

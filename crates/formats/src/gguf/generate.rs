@@ -9,6 +9,7 @@ use super::vocabulary::{BYTE_TOKEN, CONTROL_TOKEN, NORMAL_TOKEN, UNKNOWN_TOKEN};
 use crate::Seed;
 use crate::shared::shape::Shape;
 use crate::shared::wire::ByteOrder::{self, Big, Little};
+use crate::tree::Tree as _;
 
 // No two sizes are equal, so a value that a loader compares points at one of them.
 const EMBEDDING: u64 = 8;

@@ -19,157 +19,108 @@ mod value;
 mod vocabulary;
 mod write;
 
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::io;
+use std::hash::{Hash, Hasher};
 
-use self::parse::Stop;
+use self::smaller::Cut;
+use self::strategies::Edit;
+use self::substitute::Place;
 use self::tree::{MAGIC, Tree};
-use crate::shared::wire::Stream;
-use crate::{
-    Comparison, CutError, Declined, Document, Field, Format, Mutation, Operands, ParseError,
-    Repair, Seed, Stack, Strategy,
-};
+use crate::fields::Fields;
+use crate::shared::wire::Sink;
+use crate::tree::{Builtin, Held, Parsed};
+use crate::{Comparison, CutError, Declined, Repair};
 
 const NAME: &str = "gguf";
 
-pub struct Gguf;
+pub static GGUF: Builtin = Builtin {
+    name: NAME,
+    extension: NAME,
+    recognizes: |bytes| bytes.starts_with(MAGIC.as_bytes()),
+    strategies: strategies::STRATEGIES,
+    starter_seeds: generate::starter_seeds,
+    other_seeds: generate::other_seeds,
+    parse: |bytes| Ok(Parsed::boxed(&GGUF, bytes, parse::parse(bytes)?)),
+};
 
-impl Format for Gguf {
-    fn name(&self) -> &'static str {
-        NAME
+impl<'a> crate::tree::Tree<'a> for Tree<'a> {
+    type Within<'b>
+        = Tree<'b>
+    where
+        'a: 'b;
+    type Place = Place;
+    type Cut = Cut;
+
+    fn copy<'b>(&self) -> Tree<'b>
+    where
+        'a: 'b,
+    {
+        self.clone()
     }
 
-    fn extension(&self) -> &'static str {
-        NAME
+    fn write(&self, sink: &mut impl Sink) {
+        self.write(sink);
     }
 
-    fn recognizes(&self, bytes: &[u8]) -> bool {
-        bytes.starts_with(MAGIC.as_bytes())
+    fn file_len(&self) -> u64 {
+        self.file_len()
     }
 
-    fn strategies(&self) -> &'static [Strategy] {
-        strategies::STRATEGIES
-    }
-
-    fn starter_seeds(&self) -> Vec<Seed> {
-        generate::starter_seeds()
-    }
-
-    fn generate(&self) -> Vec<Seed> {
-        [generate::starter_seeds(), generate::other_seeds()].concat()
-    }
-
-    fn parse<'a>(&self, bytes: &'a [u8]) -> Result<Box<dyn Document + 'a>, ParseError> {
-        let (tree, stop) = parse::parse(bytes)?;
-        Ok(Box::new(File { bytes, tree, stop }))
-    }
-}
-
-struct File<'a> {
-    bytes: &'a [u8],
-    tree: Tree<'a>,
-    stop: Option<Stop>,
-}
-
-impl File<'_> {
-    fn check_changed(&self, mutant: &[u8]) -> Result<(), Declined> {
-        if mutant == self.bytes { Err(Declined::Unchanged) } else { Ok(()) }
-    }
-}
-
-impl Document for File<'_> {
-    fn format(&self) -> &'static dyn Format {
-        &Gguf
-    }
-
-    fn write_to(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let mut stream = Stream { out, result: Ok(()) };
-        self.tree.write(&mut stream);
-        stream.result
+    fn write_within(&self, max_len: usize, out: &mut Vec<u8>) -> Result<(), Declined> {
+        self.write_within(max_len, out)
     }
 
     fn problems(&self) -> Vec<String> {
-        problems::problems(&self.tree, self.stop)
+        problems::problems(self)
     }
 
     fn describe(&self) -> serde_json::Value {
-        describe::describe(&self.tree)
+        describe::describe(self)
     }
 
-    fn fields(&self) -> Vec<Field> {
-        describe::fields(&self.tree)
+    fn fields(&self, fields: &mut Fields) {
+        describe::fields(self, fields);
     }
 
-    fn structure(&self) -> u64 {
-        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-        for entry in &self.tree.entries {
+    fn structure(&self, hasher: &mut impl Hasher) {
+        for entry in &self.entries {
             let array = entry.value.array().map(|array| (array.element as u8, array.len));
-            (&entry.key, entry.value.kind() as u8, array).hash(&mut hasher);
+            (&entry.key, entry.value.kind() as u8, array).hash(hasher);
         }
-        for tensor in &self.tree.tensors {
-            (&tensor.name, tensor.kind.0, &*tensor.shape).hash(&mut hasher);
+        for tensor in &self.tensors {
+            (&tensor.name, tensor.kind.0, &*tensor.shape).hash(hasher);
         }
-        hasher.finish()
     }
 
-    fn mutate(
-        &self,
-        strategies: &[usize],
-        mutation: &mut Mutation<'_>,
-        out: &mut Vec<u8>,
-    ) -> Result<Stack, Declined> {
-        let applied = strategies::apply(&self.tree, strategies, mutation, out)?;
-        self.check_changed(out).map(|()| applied)
+    fn apply(edit: &mut Edit<'a>, strategy: usize) -> Option<()> {
+        strategies::apply(edit, strategy)
     }
 
-    fn operands(&self) -> Operands<'_> {
-        substitute::operands(&self.tree)
+    fn visit<'t>(&'t self, visit: impl FnMut(Place, Held<'t>)) {
+        substitute::visit_fields(self, visit);
     }
 
-    fn substitute(
-        &self,
-        comparison: Comparison<'_>,
-        mutation: &mut Mutation<'_>,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Declined> {
-        use strategies::{directed, repair};
-        match comparison {
-            Comparison::Bytes { observed, wanted } if self.tree.position(observed).is_some() => {
-                directed(&self.tree, mutation, out, |edit| repair::add_key(edit, wanted))?;
-            }
-            Comparison::Bytes { observed, wanted } if self.tree.tensor(observed).is_some() => {
-                directed(&self.tree, mutation, out, |edit| {
-                    repair::add_tensor(edit, wanted.into())
-                })?;
-            }
-            _ => substitute::substitute(&self.tree, comparison, mutation)?
-                .write_within(mutation.max_len, out)?,
-        }
-        self.check_changed(out)
+    /// A key's value is one field among many equal dimensions, yet the likeliest source.
+    fn weight(place: Place) -> u64 {
+        if matches!(place, Place::Value(_)) { 16 } else { 1 }
     }
 
-    fn repair(
-        &self,
-        repairs: &[Repair],
-        mutation: &mut Mutation<'_>,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Declined> {
-        strategies::directed(&self.tree, mutation, out, |edit| {
-            let applied =
-                repairs.iter().filter_map(|repair| strategies::repair::carry_out(edit, repair));
-            (applied.count() > 0).then_some(())
-        })?;
-        self.check_changed(out)
+    fn substitute(edit: &mut Edit<'a>, place: Place, comparison: Comparison<'a>) -> Option<()> {
+        substitute::substitute(edit, place, comparison)
     }
 
-    fn smaller(&self) -> Box<dyn Iterator<Item = Vec<u8>> + '_> {
-        Box::new(smaller::Smaller::new(&self.tree))
+    fn repair(edit: &mut Edit<'a>, repair: &Repair) -> Option<()> {
+        strategies::repair::carry_out(edit, repair)
     }
 
-    fn cut_down(&self, max_len: usize) -> Result<Vec<u8>, CutError> {
-        match self.problems().into_iter().next() {
-            Some(problem) => Err(CutError::Malformed(problem)),
-            None => cut_down::cut_down(&self.tree, max_len),
-        }
+    fn cuts(&self) -> Vec<Cut> {
+        smaller::cuts(self)
+    }
+
+    fn cut(&mut self, cut: &Cut) -> Option<()> {
+        cut.make(self)
+    }
+
+    fn cut_down(&self, max_len: usize) -> Option<Result<Vec<u8>, CutError>> {
+        Some(cut_down::cut_down(self, max_len))
     }
 }

@@ -43,7 +43,7 @@ pub struct Stop {
 
 type Read<T> = Result<T, Unreadable>;
 
-pub fn parse(bytes: &[u8]) -> Result<(Tree<'_>, Option<Stop>), ParseError> {
+pub fn parse(bytes: &[u8]) -> Result<Tree<'_>, ParseError> {
     let format = super::NAME;
     let rest = (bytes.strip_prefix(MAGIC.as_bytes()))
         .ok_or(ParseError::WrongMagic { format, magic: MAGIC })?;
@@ -73,7 +73,8 @@ pub fn parse(bytes: &[u8]) -> Result<(Tree<'_>, Option<Stop>), ParseError> {
         tensor.offset = Claim::new(tensor.offset.stated(actual), actual);
     }
     tree.tail = reader.rest.into();
-    Ok((tree, stop))
+    tree.stop = stop;
+    Ok(tree)
 }
 
 fn read_table<'a, T>(

@@ -2,19 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::parse::Stop;
 use super::tensor::{MAX_NAME_LEN, MAX_RANK, Tensor};
 use super::tree::Tree;
 use super::write::offsets;
 use crate::shared::claim::Claim;
 use crate::shared::text::printable;
 
-pub fn problems(tree: &Tree<'_>, stop: Option<Stop>) -> Vec<String> {
+pub fn problems(tree: &Tree<'_>) -> Vec<String> {
     let mut found = Vec::new();
     if !(2..=3).contains(&tree.version) {
         found.push(format!("version {} is neither 2 nor 3", tree.version));
     }
-    found.extend(stop.map(|stop| stop.to_string()));
+    found.extend(tree.stop.map(|stop| stop.to_string()));
 
     let mut keys = HashSet::new();
     for (index, entry) in tree.entries.iter().enumerate() {
@@ -32,7 +31,8 @@ pub fn problems(tree: &Tree<'_>, stop: Option<Stop>) -> Vec<String> {
     for (tensor, offset) in tree.tensors.iter().zip(offsets(tree)) {
         let problem = if names.insert(&tensor.name) {
             // After a stop nothing says where the data is, so it is not judged.
-            row_problem(tensor).or_else(|| data_problem(tensor, offset).filter(|_| stop.is_none()))
+            row_problem(tensor)
+                .or_else(|| data_problem(tensor, offset).filter(|_| tree.stop.is_none()))
         } else {
             Some("appears more than once".into())
         };

@@ -16,7 +16,7 @@ const TABLE_PARTS: usize = 128;
 const ARRAY_PARTS: usize = 16;
 
 #[derive(Clone, Debug)]
-enum Cut {
+pub enum Cut {
     Keys(Range<usize>),
     Tensors(Range<usize>),
     Elements(usize, Range<usize>),
@@ -38,8 +38,7 @@ enum Cut {
 }
 
 impl Cut {
-    fn applied<'a>(&self, parent: &Tree<'a>) -> Option<Tree<'a>> {
-        let mut tree = parent.clone();
+    pub fn make(&self, tree: &mut Tree<'_>) -> Option<()> {
         match self.clone() {
             Self::Keys(run) => drop(tree.entries.drain(run)),
             Self::Tensors(run) => drop(tree.tensors.drain(run)),
@@ -60,7 +59,7 @@ impl Cut {
                 tree.tail = Default::default();
             }
             Self::Layers(count) => tree.set_layer_count(count, 0)?,
-            Self::Geometry(new) => tree.set_geometry(&Geometry::of(parent), &new, 0)?,
+            Self::Geometry(new) => tree.set_geometry(&Geometry::of(tree), &new, 0)?,
             Self::Dimension(old, new) => tree.resize_dimension(old, new, 0)?,
             Self::HalfPrecision => {
                 for tensor in tree.tensors.iter_mut().filter(|tensor| tensor.size().is_some()) {
@@ -70,11 +69,11 @@ impl Cut {
             Self::Alignment => tree.set(ALIGNMENT, Value::u32(1)),
             Self::LastPadding => tree.last_padding = Some(0),
         }
-        Some(tree)
+        Some(())
     }
 }
 
-fn cuts(tree: &Tree<'_>) -> Vec<Cut> {
+pub fn cuts(tree: &Tree<'_>) -> Vec<Cut> {
     let mut cuts = vec![Cut::HalfPrecision, Cut::Alignment, Cut::LastPadding];
     cuts.extend(divisions(tree.tensors.len(), TABLE_PARTS).map(Cut::Tensors));
     cuts.extend(divisions(tree.entries.len(), TABLE_PARTS).map(Cut::Keys));
@@ -119,35 +118,4 @@ fn reductions(size: u64) -> impl Iterator<Item = u64> {
     sizes.sort_unstable();
     sizes.dedup();
     sizes.into_iter()
-}
-
-/// The files that the cuts give, shortest first. Each is written only when it is asked for.
-pub struct Smaller<'t, 'a> {
-    tree: &'t Tree<'a>,
-    cuts: std::vec::IntoIter<(u64, Cut)>,
-}
-
-impl<'t, 'a> Smaller<'t, 'a> {
-    pub fn new(tree: &'t Tree<'a>) -> Self {
-        let len = tree.file_len();
-        let mut cuts: Vec<_> = (cuts(tree).into_iter())
-            .filter_map(|cut| Some((cut.applied(tree)?.file_len(), cut)))
-            .filter(|(new_len, _)| *new_len < len)
-            .collect();
-        cuts.sort_by_key(|(new_len, _)| *new_len);
-        Self { tree, cuts: cuts.into_iter() }
-    }
-}
-
-impl Iterator for Smaller<'_, '_> {
-    type Item = Vec<u8>;
-
-    fn next(&mut self) -> Option<Vec<u8>> {
-        self.nth(0)
-    }
-
-    fn nth(&mut self, skipped: usize) -> Option<Vec<u8>> {
-        let (_, cut) = self.cuts.nth(skipped)?;
-        Some(cut.applied(self.tree)?.to_bytes())
-    }
 }

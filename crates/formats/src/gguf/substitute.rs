@@ -1,24 +1,25 @@
 //! Tracing a compared value to the field that holds it, and changing it there.
 
-use foldhash::HashMap;
 use std::borrow::Cow;
 
 use super::geometry::{Geometry, names_a_dimension};
 use super::names::{ARCHITECTURE, BLOCK_COUNT, TOKENS};
+use super::strategies::{Edit, repair};
 use super::tensor_type::TensorType;
 use super::tree::Tree;
 use super::value::{Kind, Value};
+use crate::Comparison;
 use crate::shared::integers::{low_bytes, sign_extend};
-use crate::{Comparison, Declined, Mutation, Operands};
+use crate::tree::Held;
 
 /// Elements of an array beyond this many are not searched.
 const SEARCHED_ELEMENTS: usize = 1024;
 
 /// A field, by the index of its key or tensor.
 #[derive(Clone, Copy, Debug)]
-enum Place {
-    /// A key's or a tensor's name.
-    Name,
+pub enum Place {
+    KeyName,
+    TensorName,
     Value(usize),
     Element(usize, usize),
     Length(usize),
@@ -26,15 +27,9 @@ enum Place {
     Type(usize),
 }
 
-#[derive(Clone, Copy)]
-enum Held<'t> {
-    Integer(u64),
-    Bytes(&'t [u8]),
-}
-
-fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) {
+pub fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) {
     for (index, entry) in tree.entries.iter().enumerate() {
-        visit(Place::Name, Held::Bytes(&entry.key));
+        visit(Place::KeyName, Held::Bytes(&entry.key));
         match &entry.value {
             Value::Number(number) => {
                 number.integer().inspect(|&value| visit(Place::Value(index), Held::Integer(value)));
@@ -53,7 +48,7 @@ fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) 
         }
     }
     for (index, tensor) in tree.tensors.iter().enumerate() {
-        visit(Place::Name, Held::Bytes(&tensor.name));
+        visit(Place::TensorName, Held::Bytes(&tensor.name));
         visit(Place::Type(index), Held::Integer(tensor.kind.0.into()));
         for (axis, &size) in tensor.shape.iter().enumerate() {
             visit(Place::Dimension(index, axis), Held::Integer(size));
@@ -61,56 +56,27 @@ fn visit_fields<'t>(tree: &'t Tree<'_>, mut visit: impl FnMut(Place, Held<'t>)) 
     }
 }
 
-pub fn operands<'t>(tree: &'t Tree<'_>) -> Operands<'t> {
-    let (mut integers, mut strings) = (Vec::new(), HashMap::default());
-    visit_fields(tree, |_, held| match held {
-        Held::Integer(value) => integers.push(value),
-        Held::Bytes(text) => *strings.entry(text).or_default() += 1,
-    });
-    Operands::new(integers, strings)
-}
-
-pub fn substitute<'a>(
-    parent: &Tree<'a>,
-    comparison: Comparison<'a>,
-    mutation: &mut Mutation<'_>,
-) -> Result<Tree<'a>, Declined> {
-    let (mut chosen, mut total) = (None, 0);
-    visit_fields(parent, |place, held| {
-        let matches = match (comparison, held) {
-            (Comparison::Integers { observed, width, .. }, Held::Integer(value)) => {
-                low_bytes(value ^ observed, width) == 0
-            }
-            (Comparison::Bytes { observed, .. }, Held::Bytes(text)) => observed == text,
-            _ => false,
-        };
-        if matches {
-            // A key's value is one field among many equal dimensions, yet the likeliest source.
-            let weight = if matches!(place, Place::Value(_)) { 16 } else { 1 };
-            total += weight;
-            if mutation.rng.u64(..total) < weight {
-                chosen = Some(place);
-            }
+pub fn substitute<'a>(edit: &mut Edit<'a>, place: Place, comparison: Comparison<'a>) -> Option<()> {
+    match (comparison, place) {
+        // A name that was compared with a field's name was looked up.
+        (Comparison::Bytes { wanted, .. }, Place::KeyName) => repair::add_key(edit, wanted),
+        (Comparison::Bytes { wanted, .. }, Place::TensorName) => {
+            repair::add_tensor(edit, wanted.into())
         }
-    });
-    let place = chosen.ok_or(Declined::NoSuchField)?;
-    let mut tree = parent.clone();
-    match comparison {
-        Comparison::Bytes { wanted, .. } => set_bytes(&mut tree, place, wanted),
-        Comparison::Integers { wanted, width, .. } => {
-            let max_len = mutation.max_len;
+        (Comparison::Bytes { wanted, .. }, _) => set_bytes(&mut edit.tree, place, wanted),
+        (Comparison::Integers { wanted, width, .. }, _) => {
+            let (max_len, size) = (edit.max_len, low_bytes(wanted, width));
             // A loader that compares a dimension often wants just that tensor to change.
-            let alone = matches!(place, Place::Dimension(..)) && mutation.rng.bool();
-            let size = low_bytes(wanted, width);
-            if !alone && resize(&mut tree, place, size, max_len).is_some() && tree.fits(max_len) {
-                return Ok(tree);
+            if !(matches!(place, Place::Dimension(..)) && edit.rng.bool()) {
+                let mut resized = edit.tree.clone();
+                if resize(&mut resized, place, size, max_len).is_some() && resized.fits(max_len) {
+                    edit.tree = resized;
+                    return Some(());
+                }
             }
-            tree = parent.clone();
-            set_integer(&mut tree, place, wanted, width, max_len)
+            set_integer(&mut edit.tree, place, wanted, width, max_len)
         }
     }
-    .ok_or(Declined::NotApplicable)?;
-    Ok(tree)
 }
 
 /// Changes a size together with all that depends on it, if the place holds such a size.
@@ -178,7 +144,7 @@ fn set_integer(
             shape[0] = shape[0].checked_next_multiple_of(kind.block()?.elements)?;
             tensor.recast(shape, kind);
         }
-        Place::Name => return None,
+        Place::KeyName | Place::TensorName => return None,
     }
     Some(())
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::array::Array;
 use super::names::{ALIGNMENT, ARCHITECTURE};
+use super::parse::Stop;
 use super::tensor::{MAX_NAME_LEN, Tensor};
 use super::value::{Kind, Number, Value};
 use crate::shared::claim::Claim;
@@ -46,6 +47,8 @@ pub struct Tree<'a> {
     pub last_padding: Option<u64>,
     /// Bytes after the last tensor, or everything from where the tables stopped making sense.
     pub tail: Cow<'a, [u8]>,
+    /// Where the tables of the parsed file stopped making sense.
+    pub stop: Option<Stop>,
     /// Set by a strategy. Parsing the result gives a tail instead.
     pub misstated: Option<(Site, u64)>,
 }
@@ -62,6 +65,7 @@ impl<'a> Tree<'a> {
             padding: &[],
             last_padding: None,
             tail: Cow::default(),
+            stop: None,
             misstated: None,
         }
     }

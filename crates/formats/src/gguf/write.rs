@@ -90,13 +90,6 @@ impl Tree<'_> {
         Ok(())
     }
 
-    /// The file, for a tree that is known to be small.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        self.write(&mut bytes);
-        bytes
-    }
-
     #[inline]
     fn misstated(&self, site: Site) -> Option<u64> {
         self.misstated.filter(|(at, _)| *at == site).map(|(_, stated)| stated)

@@ -1,22 +1,32 @@
-//! Building a runtime's instrumented libraries with its own CMake files.
+//! Building a runtime's instrumented libraries with CMake.
 
 use super::{Progress, flags::Compiler};
-use crate::{HarnessError, cache::Slot, catalogue::Harness, toolchain};
+use crate::{
+    HarnessError,
+    cache::Slot,
+    catalogue::{Cmake, Harness},
+    toolchain,
+};
+use crucible_evidence::store;
 use crucible_process::Tool;
 use std::path::{Path, PathBuf};
 
 /// Line tables with qualified names: enough to symbolize, and far smaller than full debug data.
 const DEBUG_FLAGS: &str = "-gline-tables-only -fdebug-info-for-profiling";
 
-/// A pinned source is built once. A user's checkout may have changed, so CMake looks each time.
+/// Gives the build folder. A pinned source is built once. A user's checkout may have changed, so CMake looks each time.
 pub(super) fn build(
     harness: &Harness,
+    cmake: &Cmake,
     source: &Path,
     pinned: bool,
     compiler: &Compiler,
     progress: Progress<'_>,
-) -> Result<Vec<PathBuf>, HarnessError> {
-    if !source.join("CMakeLists.txt").is_file() {
+) -> Result<PathBuf, HarnessError> {
+    let script = cmake.script.as_ref().map(|name| {
+        harness.files.get_file(harness.files.path().join(name)).map_or(&[][..], |it| it.contents())
+    });
+    if script.is_none() && !source.join("CMakeLists.txt").is_file() {
         return Err(HarnessError::NotASourceTree(source.into()));
     }
     let flags = format!("{} {DEBUG_FLAGS}", compiler.flags.join(" "));
@@ -26,18 +36,26 @@ pub(super) fn build(
         defines.push(format!("-DCMAKE_{language}_FLAGS={flags}"));
         defines.push(format!("-DCMAKE_{language}_FLAGS_RELEASE=-DNDEBUG"));
     }
-    defines.extend(harness.cmake.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
+    defines.extend(cmake.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
 
-    let key =
-        format!("{source:?} {defines:?} {:?} {:?}", compiler.environment, harness.cmake.targets);
+    let key = format!("{source:?} {defines:?} {:?} {:?}", compiler.environment, cmake.targets);
     let slot =
         Slot::open("libraries", &harness.package.folder, [key, toolchain::compiler_identity()?])?;
-    let libraries =
-        harness.cmake.libraries.iter().map(|library| slot.folder.join(library)).collect();
+    let mut project = source.to_owned();
+    if let Some(script) = script {
+        project = slot.folder.join("project");
+        defines.push(format!("-DSOURCE={}", source.display()));
+        // A changed script keeps its folder, so that only what it changes is compiled again.
+        let file = project.join("CMakeLists.txt");
+        if store::read(&file).ok().as_deref() != Some(script) {
+            slot.forget()?;
+            store::write(&file, script)?;
+        }
+    }
     let run_cmake = |folder: &Path| {
         toolchain::MAKE.find()?;
         toolchain::SANITIZERS.find()?;
-        let cmake = || {
+        let tool = || {
             Ok::<_, HarnessError>(
                 Tool::new(toolchain::CMAKE.find()?).envs(compiler.environment.clone()),
             )
@@ -45,17 +63,17 @@ pub(super) fn build(
         let step = format!("building {} with sanitizers", harness.package.folder);
         progress(&format!("{step} (some minutes, the first time)"));
         if !folder.join("Makefile").exists() {
-            cmake()?
+            tool()?
                 .args(["-G", "Unix Makefiles", "-S"])
-                .arg(source)
+                .arg(&project)
                 .arg("-B")
                 .arg(folder)
                 .args(&defines)
                 .run()?;
         }
         let build =
-            cmake()?.arg("--build").arg(folder).args(["--parallel", &toolchain::parallelism()]);
-        build.arg("--target").args(&harness.cmake.targets).run_with_progress(&|line| {
+            tool()?.arg("--build").arg(folder).args(["--parallel", &toolchain::parallelism()]);
+        build.arg("--target").args(&cmake.targets).run_with_progress(&|line| {
             if let Some((percent, _)) =
                 line.strip_prefix('[').and_then(|line| line.split_once("%]"))
             {
@@ -64,10 +82,5 @@ pub(super) fn build(
         })?;
         Ok(())
     };
-    if pinned {
-        slot.once(run_cmake)?;
-    } else {
-        run_cmake(&slot.folder)?;
-    }
-    Ok(libraries)
+    if pinned { slot.once(run_cmake) } else { run_cmake(&slot.folder).map(|()| slot.folder) }
 }

@@ -181,14 +181,16 @@ fn build_runtime(
         Some(checkout) => checkout.to_owned(),
         None => package::fetch(name, version, progress)?.join(folder),
     };
-    let libraries = library::build(harness, &source, checkout.is_none(), compiler, progress)?;
-    let includes = harness
-        .cmake
-        .includes
-        .iter()
-        .map(|include| format!("-I{}", source.join(include).display()));
-    let arguments =
-        includes.chain(libraries.iter().map(|library| library.display().to_string())).collect();
+    let mut arguments = Vec::new();
+    for cmake in &harness.builds {
+        let built =
+            library::build(harness, cmake, &source, checkout.is_none(), compiler, progress)?;
+        let [source, built] = [&source, &built].map(|folder| folder.display().to_string());
+        arguments.extend(cmake.includes.iter().map(|include| format!("-I{source}/{include}")));
+        arguments.extend(cmake.libraries.iter().map(|library| format!("{built}/{library}")));
+        arguments
+            .extend(cmake.arguments.iter().map(|argument| argument.replace("{build}", &built)));
+    }
     Ok(Built { source, arguments })
 }
 

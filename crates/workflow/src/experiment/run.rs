@@ -93,7 +93,7 @@ pub fn run(job: &Experiment<'_>, status: &dyn Status) -> Result<(), WorkflowErro
 fn starting_seeds(job: &Experiment<'_>, status: &dyn Status) -> Result<Seeds, WorkflowError> {
     let mut seeds = Seeds::gather(job.target, None, job.seeds, job.max_len, status)?;
     if let (None, Some(format)) = (job.seeds, seeds.format) {
-        seeds.inputs = format.starter_seeds().into_iter().map(|seed| seed.bytes).collect();
+        seeds.inputs = crate::seeds::starters(job.target, format);
     }
     Ok(seeds)
 }

@@ -14,7 +14,7 @@ const LONGEST_RUN: usize = 6;
 
 /// Arrays and data are copied as they are encoded, so the byte orders have to agree.
 fn donor<'a>(edit: &Edit<'a>) -> Option<Tree<'a>> {
-    let (donor, _) = parse(edit.donor?).ok()?;
+    let donor = parse(edit.donor?).ok()?;
     (donor.order == edit.tree.order).then_some(donor)
 }
 

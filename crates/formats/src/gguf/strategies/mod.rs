@@ -17,26 +17,12 @@ mod values;
 use super::names::ALIGNMENT;
 use super::tensor::Tensor;
 use super::tree::{Entry, Tree};
-use crate::shared::{one_in, pick, pick_index};
-use crate::{Declined, Dictionary, Mutation, Rng, Stack, Strategy};
+use crate::shared::pick_index;
+use crate::tree::strategies;
 
-/// A mutant in the making.
-pub struct Edit<'a> {
-    tree: Tree<'a>,
-    rng: &'a mut Rng,
-    dictionary: &'a Dictionary,
-    donor: Option<&'a [u8]>,
-    max_len: usize,
-    /// Where to cut the written file short.
-    cut_at: Option<usize>,
-}
+pub type Edit<'a> = crate::tree::Edit<'a, Tree<'a>>;
 
 impl<'a> Edit<'a> {
-    fn new(parent: &Tree<'a>, mutation: &'a mut Mutation<'_>) -> Self {
-        let Mutation { max_len, donor, dictionary, .. } = *mutation;
-        Self { tree: parent.clone(), rng: mutation.rng, dictionary, donor, max_len, cut_at: None }
-    }
-
     /// A random key that `suits` accepts. Never the alignment, which decides validity.
     fn entry(&mut self, suits: impl Fn(&Entry<'a>) -> bool) -> Option<usize> {
         pick_index(self.rng, &self.tree.entries, |entry| suits(entry) && *entry.key != *ALIGNMENT)
@@ -45,66 +31,10 @@ impl<'a> Edit<'a> {
     fn tensor(&mut self, suits: impl Fn(&Tensor<'a>) -> bool) -> Option<usize> {
         pick_index(self.rng, &self.tree.tensors, suits)
     }
-
-    /// One of `known`, or once in `odds` times a plain word that the target uses.
-    fn word(&mut self, known: &[&'static str], odds: u32) -> &'a [u8] {
-        let learnt = one_in(self.rng, odds).then(|| self.dictionary.plain_word(self.rng));
-        learnt.flatten().unwrap_or_else(|| pick(self.rng, known).as_bytes())
-    }
-
-    /// Tries a few times for something that a random draw may fail to give.
-    fn draw<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Option<T>) -> Option<T> {
-        (0..8).find_map(|_| attempt(self))
-    }
-}
-
-pub fn apply(
-    parent: &Tree<'_>,
-    strategies: &[usize],
-    mutation: &mut Mutation<'_>,
-    out: &mut Vec<u8>,
-) -> Result<Stack, Declined> {
-    let mut applied = Stack::default();
-    directed(parent, mutation, out, |edit| {
-        let applies =
-            |index: &usize| EDITS.get(*index).is_some_and(|strategy| strategy(edit).is_some());
-        applied = strategies.iter().copied().filter(applies).collect();
-        (!applied.is_empty()).then_some(())
-    })?;
-    Ok(applied)
-}
-
-/// Writes `parent` as `change` leaves it.
-pub fn directed(
-    parent: &Tree<'_>,
-    mutation: &mut Mutation<'_>,
-    out: &mut Vec<u8>,
-    change: impl FnOnce(&mut Edit<'_>) -> Option<()>,
-) -> Result<(), Declined> {
-    let mut edit = Edit::new(parent, mutation);
-    change(&mut edit).ok_or(Declined::NotApplicable)?;
-    edit.tree.write_within(edit.max_len, out)?;
-    out.truncate(edit.cut_at.unwrap_or(usize::MAX));
-    Ok(())
-}
-
-const KEEPS: bool = true;
-const BREAKS: bool = false;
-
-/// Lists each strategy once, for both its public description and its function.
-macro_rules! strategies {
-    ($($name:literal, $edit:path, $keeps_valid:ident, $weight:literal, $summary:literal;)*) => {
-        pub static STRATEGIES: &[Strategy] = &[$(Strategy {
-            name: concat!("gguf.", $name),
-            summary: $summary,
-            keeps_valid: $keeps_valid,
-            weight: $weight,
-        }),*];
-        static EDITS: &[fn(&mut Edit<'_>) -> Option<()>] = &[$($edit),*];
-    };
 }
 
 strategies! {
+    "gguf" for<'a> Tree<'a>;
     "header.version", data::switch_version, KEEPS, 1,
         "Switch between versions 2 and 3";
     "header.bad_version", damage::version, BREAKS, 1,

@@ -1,8 +1,8 @@
 //! Edits that the target has asked for, by a complaint or by looking a name up.
 
+use super::Edit;
 use super::keys::{Meaning, fitting_value};
 use super::tensors::add_named;
-use super::{EDITS, Edit, STRATEGIES};
 use crate::gguf::geometry::{Geometry, names_a_dimension};
 use crate::gguf::parse::parse;
 use crate::gguf::tensor::{MAX_RANK, Tensor};
@@ -51,10 +51,7 @@ pub fn carry_out(edit: &mut Edit<'_>, repair: &Repair) -> Option<()> {
             return Some(());
         }
         Action::ClearTensors => return clear_tensors(edit),
-        Action::Mutate => {
-            let index = STRATEGIES.iter().position(|strategy| strategy.name == repair.name)?;
-            return EDITS[index](edit);
-        }
+        Action::Mutate => return None,
     };
     edit.tree.set(name, value);
     Some(())
@@ -138,7 +135,7 @@ fn retyped<'a>(edit: &mut Edit<'a>, key: &[u8], wanted: &str) -> Option<Value<'a
 
 pub fn add_tensor(edit: &mut Edit<'_>, name: Vec<u8>) -> Option<()> {
     let donor = edit.donor.and_then(|donor| parse(donor).ok());
-    match donor.as_ref().and_then(|(tree, _)| tree.tensor(&name)) {
+    match donor.as_ref().and_then(|tree| tree.tensor(&name)) {
         Some(tensor) => edit.tree.add_tensor(tensor.clone()),
         None => match twin_in_another_layer(edit, &name) {
             Some(twin) => edit.tree.add_tensor(Tensor { name: name.into(), ..twin }),
@@ -164,7 +161,7 @@ fn reshape(edit: &mut Edit<'_>, name: &[u8], repair: &Repair) -> Option<()> {
 }
 
 fn clear_tensors(edit: &mut Edit<'_>) -> Option<()> {
-    let (donor, _) = parse(edit.donor?).ok()?;
+    let donor = parse(edit.donor?).ok()?;
     let before = edit.tree.tensors.len();
     edit.tree.tensors.retain(|tensor| donor.tensor(&tensor.name).is_none());
     (edit.tree.tensors.len() < before).then_some(())

@@ -1,13 +1,14 @@
 //! Each strategy has the effect that it claims.
 
 use super::STRATEGIES;
-use crate::gguf::Gguf;
+use crate::gguf::GGUF;
 use crate::gguf::geometry::{Geometry, standard_terms};
 use crate::gguf::names::*;
 use crate::gguf::parse::parse;
 use crate::gguf::tensor::Tensor;
 use crate::gguf::tree::{Entry, Tree};
 use crate::gguf::value::{Kind, Value};
+use crate::tree::Tree as _;
 use crate::{Dictionary, Format, Mutation, Rng};
 
 /// A parent and its mutant, as parsed back from their bytes.
@@ -207,6 +208,11 @@ fn shows_effect(name: &str, c: &Change<'_>) -> Option<bool> {
         }
         "coupled.add_layer" => new.layer_count()? > 2 && is_coherent(new),
         "coupled.remove_layer" => new.layer_count()? < 2 && is_coherent(new),
+        "coupled.mix_layers" => {
+            let sizes = new.entries[new.model_position(KV_HEAD_COUNT)?].value.array()?;
+            let zeros = sizes.iter().filter(|size| size.integer() == Some(0)).count();
+            new.layer_count()? == sizes.len as u64 && 2 * zeros == sizes.len
+        }
         "coupled.quantize" => {
             is_coherent(new) && old.tensors.iter().zip(&new.tensors).any(|(a, b)| a.kind != b.kind)
         }
@@ -225,8 +231,8 @@ fn shows_effect(name: &str, c: &Change<'_>) -> Option<bool> {
 
 /// A two-layer model, and a donor that differs from it in tokenizer, types and sizes.
 fn parent_and_donor() -> (Vec<u8>, Vec<u8>) {
-    let seeds = Gguf.starter_seeds();
-    let [mut parent, mut donor] = [0, 1].map(|index| parse(&seeds[index].bytes).unwrap().0);
+    let seeds = GGUF.starter_seeds();
+    let [mut parent, mut donor] = [0, 1].map(|index| parse(&seeds[index].bytes).unwrap());
     parent.set_layer_count(2, usize::MAX).unwrap();
     let old = Geometry::of(&donor);
     donor
@@ -238,7 +244,7 @@ fn parent_and_donor() -> (Vec<u8>, Vec<u8>) {
 #[test]
 fn every_mutant_shows_the_effect_of_its_strategy() {
     let (parent, donor) = parent_and_donor();
-    let document = Gguf.parse(&parent).unwrap();
+    let document = GGUF.parse(&parent).unwrap();
     let dictionary = Dictionary::from_iter(["learnt", "other.learnt_count", "blk.7.learnt.weight"]);
     let mut rng = Rng::with_seed(1);
     let mut mutation =
@@ -252,15 +258,15 @@ fn every_mutant_shows_the_effect_of_its_strategy() {
                 continue;
             }
             applied += 1;
-            let problems = Gguf.parse(&mutant).unwrap().problems().join("\n");
+            let problems = GGUF.parse(&mutant).unwrap().problems().join("\n");
             assert!(!strategy.keeps_valid || problems.is_empty(), "{name}: {problems}");
             let change =
-                Change { old: parse(&parent).unwrap().0, new: parse(&mutant).unwrap().0, problems };
+                Change { old: parse(&parent).unwrap(), new: parse(&mutant).unwrap(), problems };
             assert_eq!(
                 shows_effect(name, &change),
                 Some(true),
                 "{name}: {:#?}",
-                crate::differences(&document.fields(), &Gguf.parse(&mutant).unwrap().fields())
+                crate::differences(&document.fields(), &GGUF.parse(&mutant).unwrap().fields())
             );
         }
         assert!(applied >= 5, "{name} applied only {applied} times");
