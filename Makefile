@@ -1,6 +1,6 @@
 CRUCIBLE := $(or $(CARGO_TARGET_DIR),target)/release/crucible
 
-.PHONY: run build test bench verify-mutators setup
+.PHONY: run build test test-heavy bench verify-mutators setup
 
 run: setup
 	$(MAKE) build
@@ -17,6 +17,12 @@ test:
 	cargo test --release --locked --no-fail-fast
 	@# The parsers once more, with overflow checks.
 	cargo test --locked -p crucible-formats
+
+# The harnesses whose runtimes take too long to build for `make test`.
+test-heavy:
+	scripts/setup test
+	$(MAKE) build
+	cargo test --release --locked --test catalogue -- --ignored
 
 bench: setup
 	$(MAKE) build

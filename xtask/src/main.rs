@@ -1,18 +1,33 @@
-//! The benchmarks behind `docs/performance.md` that are not coverage experiments. Each runs its
-//! peer in the same call, and prints a ratio.
+//! Generated pages, and the benchmarks behind `docs/performance.md` that are more than one
+//! experiment. Each benchmark runs its peer in the same call, and prints a ratio.
 
+mod breadth;
 mod crash_cost;
 mod fixtures;
 mod keep_valid;
 mod minimize;
 mod repair;
 mod throughput;
+mod topology;
 mod triage;
 
 use clap::Parser;
 
 #[derive(Parser)]
-enum Benchmark {
+enum Task {
+    /// Write docs/topology.md from the code
+    Topology,
+    /// Each harness of the catalogue against plain libFuzzer, as one table. It resumes
+    Breadth {
+        /// [default: all of them]
+        harnesses: Vec<String>,
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+        #[arg(long, default_value_t = 3)]
+        trials: u16,
+        #[arg(long, default_value = "crucible-out/bench/breadth")]
+        out: std::path::PathBuf,
+    },
     /// A llama/model campaign against a bare loop over the same mutants
     Throughput {
         #[arg(long, default_value_t = 60)]
@@ -38,14 +53,16 @@ enum Benchmark {
 
 fn main() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
-    match Benchmark::parse() {
-        Benchmark::Throughput { seconds } => throughput::run(folder.path(), seconds),
-        Benchmark::CrashCost => crash_cost::run(folder.path()),
-        Benchmark::KeepValid => keep_valid::run(),
-        Benchmark::Triage { files } => triage::run(folder.path(), files),
-        Benchmark::Repair { harness } => {
-            repair::run(folder.path(), &fixtures::catalogue(&harness)?)
+    match Task::parse() {
+        Task::Topology => topology::write(),
+        Task::Breadth { harnesses, seconds, trials, out } => {
+            breadth::run(harnesses, seconds, trials, &out)
         }
-        Benchmark::Minimize => minimize::run(folder.path()),
+        Task::Throughput { seconds } => throughput::run(folder.path(), seconds),
+        Task::CrashCost => crash_cost::run(folder.path()),
+        Task::KeepValid => keep_valid::run(),
+        Task::Triage { files } => triage::run(folder.path(), files),
+        Task::Repair { harness } => repair::run(folder.path(), &fixtures::catalogue(&harness)?),
+        Task::Minimize => minimize::run(folder.path()),
     }
 }

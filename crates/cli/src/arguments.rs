@@ -2,9 +2,11 @@
 
 use crate::console::Console;
 use clap::{Args, ValueEnum};
-use crucible_harness::{HarnessError, Selection, Target};
+use crucible_evidence::store::StoreError;
+use crucible_formats::Format;
+use crucible_harness::{HarnessError, Selection, Settings, Target};
 use crucible_process::forkserver::MAX_INPUT;
-use crucible_workflow::{Status, engines::Engine};
+use crucible_workflow::{Status, engines::Engine, formats};
 use std::{num::NonZero, path::PathBuf, time::Duration};
 
 #[derive(Args)]
@@ -48,6 +50,56 @@ impl LaunchArgs {
             time_limit: self.timeout,
         };
         Target::open(&selection, &|text| console.step(text))
+    }
+}
+
+#[derive(Args)]
+pub struct FormatArgs {
+    /// The format, such as gguf [default: the harness's, or that of the files]
+    #[arg(long, value_name = "F")]
+    format: Option<String>,
+    #[command(flatten)]
+    schema: SchemaArgs,
+}
+
+#[derive(Args)]
+pub struct SchemaArgs {
+    /// A descriptor set for the format protobuf, or a schema for flatbuffers
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// The schema's message or table that a whole file is
+    #[arg(long, value_name = "TYPE")]
+    root: Option<String>,
+}
+
+impl SchemaArgs {
+    pub fn with_format(self, format: String) -> FormatArgs {
+        FormatArgs { format: Some(format), schema: self }
+    }
+}
+
+impl FormatArgs {
+    /// Overrides what a harness says. Another format voids what was said of its own.
+    pub fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
+        if let Some(name) = &self.format
+            && let Some(own) = settings.format.replace(name.to_ascii_lowercase())
+            && !own.eq_ignore_ascii_case(name)
+        {
+            (settings.schema, settings.root, settings.seeds) = (None, None, Vec::new());
+            settings.repair.retain(|rule| rule.edit != "mutate");
+        }
+        if let Some(schema) = &self.schema.schema {
+            settings.schema = Some(schema.canonicalize().map_err(StoreError::reading(schema))?);
+        }
+        settings.root = self.schema.root.clone().or(settings.root.take());
+        Ok(())
+    }
+
+    /// For a command that has no harness.
+    pub fn chosen(&self) -> anyhow::Result<Option<&'static dyn Format>> {
+        let mut settings = Settings::default();
+        self.apply(&mut settings)?;
+        Ok(formats::chosen(&settings)?)
     }
 }
 

@@ -78,6 +78,9 @@ fn a_users_own_rules_teach_repair() {
     project.write("own/harness.toml", "[[repair]]\nmessage = 'x'\nedit = 'mend'");
     project.run("harness build --entry own/entry.c --out mistaught", 0);
     project.refuses("fuzz mistaught --time 1s --format gguf", "repair rule 1");
+    project.write("own/harness.toml", "format = 'gguf'\nseeds = ['tiny-lama']");
+    project.run("harness build --entry own/entry.c --out misseeded", 0);
+    project.refuses("fuzz misseeded --time 1s", "names the seed \"tiny-lama\"");
     project.write("own/harness.toml", "fromat = 'gguf'");
     project.refuses("harness build --entry own/entry.c --out misspelt", "fromat");
 }

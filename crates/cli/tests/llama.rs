@@ -2,24 +2,11 @@
 
 mod common;
 
-use common::{Project, column};
+use common::Project;
 use crucible_harness::{Replayer, Selection, Target};
 
 fn target(name: &str) -> Target {
     Target::open(&Selection { harness: name.into(), ..Selection::default() }, &|_| {}).unwrap()
-}
-
-#[test]
-fn every_harness_passes_its_controls_and_gains_coverage() {
-    let project = Project::new();
-    let names = column(&project.json("harness list", 0)["harnesses"], "/name");
-    assert_eq!(names, ["llama/gguf", "llama/gguf-write", "llama/infer", "llama/model"]);
-    for name in names {
-        let campaign = &project.json(&format!("fuzz {name} --time 3s --jobs 1"), 0)["campaign"];
-        assert_eq!(column(&campaign["controls"], "/result"), ["passed"; 11], "{name}");
-        let totals = campaign["timeline"].as_array().unwrap().last().unwrap();
-        assert!(totals["corpus"].as_u64() > Some(9), "{name}: {totals}");
-    }
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl<'a> Pool<'a> {
     pub fn new(plan: Plan<'a>) -> Result<Self, EngineError> {
         Ok(Self {
             plan,
-            rules: Rules::new(&plan.target.settings.repair)?,
+            rules: Rules::new(&plan.target.settings.repair, plan.format)?,
             bank: Bank::open(plan.target, plan.folder)?,
             telemetry: Mutex::new(Telemetry::load(plan.folder)?),
             executions: AtomicU64::new(0),

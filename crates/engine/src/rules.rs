@@ -1,7 +1,7 @@
 //! The harness's repair rules: from a target's message to the edits that it asks for.
 
 use crate::EngineError;
-use crucible_formats::{Action, Repair};
+use crucible_formats::{Action, Format, Repair};
 use crucible_harness::RepairRule;
 use regex::{Regex, RegexSet};
 
@@ -11,13 +11,18 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn new(rules: &[RepairRule]) -> Result<Self, EngineError> {
+    pub fn new(rules: &[RepairRule], format: Option<&dyn Format>) -> Result<Self, EngineError> {
         let refuse = |index: usize, cause: String| EngineError::Rule { number: index + 1, cause };
         let compile = |(index, rule): (usize, &RepairRule)| {
             let pattern =
                 Regex::new(&rule.message).map_err(|cause| refuse(index, cause.to_string()))?;
             let action =
                 rule.edit.parse::<Action>().map_err(|cause| refuse(index, cause.to_string()))?;
+            let lacks =
+                |format: &dyn Format| format.strategies().iter().all(|it| it.name != rule.name);
+            if action == Action::Mutate && format.is_some_and(lacks) {
+                return Err(refuse(index, format!("the format has no strategy {:?}", rule.name)));
+            }
             Ok((pattern, action, rule.clone()))
         };
         let compiled = rules.iter().enumerate().map(compile).collect::<Result<_, EngineError>>()?;
@@ -54,7 +59,7 @@ mod tests {
 
     #[test]
     fn a_message_fills_in_its_rule() {
-        let rules = Rules::new(&[rule(r"(\S+) should be (\w+)", "retype_key")]).unwrap();
+        let rules = Rules::new(&[rule(r"(\S+) should be (\w+)", "retype_key")], None).unwrap();
         let wanted = Repair { action: Action::RetypeKey, name: "a.b".into(), value: "f32".into() };
         assert_eq!(rules.repairs("error: a.b should be f32\n"), [wanted]);
         assert_eq!(rules.repairs("something else"), []);
@@ -62,10 +67,15 @@ mod tests {
 
     #[test]
     fn a_bad_rule_is_named() {
-        for (bad, cause) in
-            [(rule("(", "add_key"), "unclosed group"), (rule("a", "mend"), "add_tensor")]
-        {
-            let error = Rules::new(&[rule("a", "add_key"), bad]).err().unwrap().to_string();
+        for (bad, cause) in [
+            (rule("(", "add_key"), "unclosed group"),
+            (rule("a", "mend"), "add_tensor"),
+            (rule("a", "mutate"), "no strategy"),
+        ] {
+            let error = Rules::new(&[rule("a", "add_key"), bad], crucible_formats::by_name("gguf"))
+                .err()
+                .unwrap()
+                .to_string();
             assert!(error.contains("rule 2") && error.contains(cause), "{error}");
         }
     }

@@ -39,7 +39,7 @@ pub trait Format: Sync {
     }
 }
 
-/// Why a schema cannot be used.
+/// Why a format or a schema cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct SchemaError(pub String);

@@ -24,6 +24,6 @@ pub use fastrand::Rng;
 pub use fields::{Difference, Field, differences};
 pub use format::{CutError, Document, Format, ParseError, SchemaError, Seed};
 pub use mutation::{Chooser, Declined, Mutation, Stack, Strategy};
-pub use registry::{all, by_name, detect, detect_file};
+pub use registry::{all, by_name, detect, detect_file, names, select};
 pub use repair::{Action, Repair};
 pub use shrink::{Shrunk, shrink};

@@ -1,6 +1,6 @@
 //! The formats that Crucible knows.
 
-use crate::Format;
+use crate::{Format, SchemaError};
 
 /// Detection tries them in this order: those with a magic first, the loosest last.
 static FORMATS: &[&dyn Format] = &[
@@ -19,6 +19,34 @@ pub fn all() -> &'static [&'static dyn Format] {
 /// The format with this [`Format::name`].
 pub fn by_name(name: &str) -> Option<&'static dyn Format> {
     all().iter().copied().find(|format| format.name() == name)
+}
+
+/// Every name, for a message.
+pub fn names() -> String {
+    let mut names: Vec<_> = all().iter().map(|format| format.name()).collect();
+    names.sort_unstable();
+    names.join(", ")
+}
+
+/// The format that a user has named, in any letter case, bound to their schema if they gave one.
+pub fn select(
+    name: Option<&str>,
+    schema: Option<&[u8]>,
+    root: Option<&str>,
+) -> Result<Option<&'static dyn Format>, SchemaError> {
+    let find = |name: &str| {
+        by_name(&name.to_ascii_lowercase()).ok_or_else(|| {
+            SchemaError(format!("{name:?} is not a format that Crucible knows ({})", names()))
+        })
+    };
+    match (name.map(find).transpose()?, schema) {
+        (Some(format), Some(schema)) => format.with_schema(schema, root).map(Some),
+        (None, Some(_)) => {
+            Err(SchemaError("a schema needs a format: protobuf or flatbuffers".into()))
+        }
+        (_, None) if root.is_some() => Err(SchemaError("a root type needs a schema".into())),
+        (format, None) => Ok(format),
+    }
 }
 
 /// The format that these bytes claim to be.

@@ -198,3 +198,20 @@ fn a_large_model_is_cut_down_or_refused_with_the_reason() {
     ));
     assert!(matches!(parse(&large[..5000]).cut_down(100), Err(CutError::Malformed(_))));
 }
+
+#[test]
+fn a_repair_can_call_for_a_strategy() {
+    let format = crucible_formats::by_name("gguf").unwrap();
+    let seed = format.starter_seeds().remove(0).bytes;
+    let (document, mut rng, mut out) =
+        (format.parse(&seed).unwrap(), Rng::with_seed(1), Vec::new());
+    let mut repair = |name: &str, out: &mut Vec<u8>| {
+        let action = crucible_formats::Action::Mutate;
+        let repair = crucible_formats::Repair { action, name: name.into(), value: String::new() };
+        document.repair(&[repair], &mut Mutation::new(&mut rng, 1 << 20), out)
+    };
+    assert!(repair("gguf.no.such", &mut out).is_err());
+    repair("gguf.coupled.add_layer", &mut out).unwrap();
+    let fields = format.parse(&out).unwrap().fields();
+    assert!(fields.iter().any(|field| field.path.starts_with("tensor blk.1.")));
+}

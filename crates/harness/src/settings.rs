@@ -14,6 +14,9 @@ use std::{
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub format: Option<String>,
+    /// A protobuf descriptor set or a FlatBuffers schema, and the type in it of a whole file.
+    pub schema: Option<PathBuf>,
+    pub root: Option<String>,
     /// The generated seeds that suit the target, by name. Empty means all of them.
     pub seeds: Vec<String>,
     pub tier: Option<Tier>,
@@ -59,6 +62,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             format: None,
+            schema: None,
+            root: None,
             seeds: Vec::new(),
             tier: None,
             sanitizers: vec![Sanitizer::Address, Sanitizer::Undefined],

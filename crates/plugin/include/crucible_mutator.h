@@ -9,8 +9,9 @@
  *
  *   AFL_CUSTOM_MUTATOR_LIBRARY=libcrucible_mutator.so afl-fuzz ...
  *
- * The format is detected for each input. If the environment variable CRUCIBLE_MUTATOR_PROOF names
- * a file, the first structural mutation creates it.
+ * The format is detected for each input, unless the environment variable CRUCIBLE_FORMAT names one.
+ * CRUCIBLE_SCHEMA is the path of its schema, and CRUCIBLE_ROOT the type of a whole file. If
+ * CRUCIBLE_MUTATOR_PROOF names a file, the first structural mutation creates it.
  */
 #ifndef CRUCIBLE_MUTATOR_H
 #define CRUCIBLE_MUTATOR_H

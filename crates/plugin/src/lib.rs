@@ -3,6 +3,7 @@
 //! `include/crucible_mutator.h` says how to link or load them.
 
 mod afl;
+mod choice;
 mod libfuzzer;
 mod mutator;
 

@@ -3,13 +3,19 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{LazyLock, Once};
 
-use crucible_formats::{Chooser, Format, Mutation, Rng};
+use crucible_formats::{Mutation, Rng};
+
+use crate::choice::Choice;
 
 /// Names a file to create on the first structural mutation, as proof that the mutator is called.
 const PROOF_VARIABLE: &str = "CRUCIBLE_MUTATOR_PROOF";
 
-static CHOOSERS: LazyLock<Vec<(&dyn Format, Chooser)>> = LazyLock::new(|| {
-    crucible_formats::all().iter().map(|&format| (format, Chooser::new(format, false))).collect()
+static CHOICE: LazyLock<Choice> = LazyLock::new(|| {
+    Choice::from_environment().unwrap_or_else(|cause| {
+        // Going on would fuzz without the structure that was asked for.
+        eprintln!("crucible: {cause}");
+        std::process::exit(2)
+    })
 });
 
 /// Replaces `out` with a mutant of `input` and names the first strategy that went into it.
@@ -22,7 +28,7 @@ pub fn mutate(
     out: &mut Vec<u8>,
 ) -> Option<&'static str> {
     let attempt = AssertUnwindSafe(|| {
-        let (format, chooser) = CHOOSERS.iter().find(|(format, _)| format.recognizes(input))?;
+        let (format, chooser) = CHOICE.of(input)?;
         let document = format.parse(input).ok()?;
         let mut mutation = Mutation { donor, ..Mutation::new(rng, max_len) };
         let applied = chooser.mutate(&*document, &mut mutation, out).ok()?;

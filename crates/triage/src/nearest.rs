@@ -49,7 +49,8 @@ impl ValidInputs {
             .filter(|path| path.metadata().is_ok_and(|file| file.len() <= LARGEST_CANDIDATE));
         let files =
             small.filter_map(|path| candidate(&read_input(path).ok()?, Origin::File(path.clone())));
-        let seeds = crucible_formats::all().iter().flat_map(|format| format.generate());
+        let formats = job.format.as_ref().map_or(crucible_formats::all(), std::slice::from_ref);
+        let seeds = formats.iter().flat_map(|format| format.generate());
         let generated =
             seeds.filter_map(|seed| candidate(&seed.bytes, Origin::Generated(seed.bytes.clone())));
         Self(files.chain(generated).collect())

@@ -23,7 +23,6 @@ const MINIMIZE_TIME: (Duration, Duration) = (Duration::from_secs(1), Duration::f
 pub struct Fuzz<'a> {
     pub target: &'a Target,
     pub engine: Option<Engine>,
-    pub format: Option<&'a str>,
     pub seeds: Option<&'a Path>,
     pub out: &'a Path,
     pub time: Duration,
@@ -43,7 +42,7 @@ pub struct Fuzzed {
 pub fn fuzz(job: &Fuzz<'_>, status: &dyn Status) -> Result<Fuzzed, WorkflowError> {
     let Fuzz { target, out, time, jobs, seed, max_len, .. } = *job;
     let step = |text: &str| status.step(text);
-    let seeds = Seeds::gather(target, job.format, job.seeds, max_len, status)?;
+    let seeds = Seeds::gather(target, None, job.seeds, max_len, status)?;
     if seeds.format.is_none() {
         status.note("no format is known, so only bytes are mutated; --format names one");
     }

@@ -4,6 +4,7 @@ pub mod campaign;
 pub mod corpus;
 pub mod engines;
 pub mod experiment;
+pub mod formats;
 pub mod fuzz;
 mod mapped;
 pub mod reports;

@@ -1,6 +1,6 @@
 //! The inputs that a campaign starts from, and their format.
 
-use crate::{Mapped, Status, WorkflowError};
+use crate::{Mapped, Status, WorkflowError, formats};
 use crucible_evidence::{campaign::Control, store};
 use crucible_formats::{Format, Seed};
 use crucible_harness::{Target, controls};
@@ -16,19 +16,6 @@ pub struct Seeds {
     known_valid: bool,
 }
 
-pub fn format_named(name: &str) -> Result<&'static dyn Format, WorkflowError> {
-    crucible_formats::by_name(&name.to_ascii_lowercase()).ok_or_else(|| {
-        WorkflowError::Refused(format!(
-            "{name:?} is not a format that Crucible knows ({})",
-            known_formats()
-        ))
-    })
-}
-
-pub fn known_formats() -> String {
-    crucible_formats::all().iter().map(|format| format.name()).collect::<Vec<_>>().join(", ")
-}
-
 /// The seeds that the harness names, or else the `usual` ones.
 fn generated(target: &Target, format: &dyn Format, usual: Vec<Seed>) -> Vec<Vec<u8>> {
     let mut named = format.generate();
@@ -42,16 +29,26 @@ pub fn starters(target: &Target, format: &dyn Format) -> Vec<Vec<u8>> {
 }
 
 impl Seeds {
-    /// The user's files if there are any, else generated ones. The format is the one asked for,
-    /// else the harness's, else that of the files.
+    /// The user's files if there are any, else generated ones. The format is the harness's, else the
+    /// `likely` one, else that of the files.
     pub fn gather(
         target: &Target,
-        format: Option<&str>,
+        likely: Option<&'static dyn Format>,
         files: Option<&Path>,
         max_len: usize,
         status: &dyn Status,
     ) -> Result<Self, WorkflowError> {
-        let format = format.or(target.settings.format.as_deref()).map(format_named).transpose()?;
+        let format = formats::chosen(&target.settings)?.or(likely);
+        let known: Vec<_> =
+            format.into_iter().flat_map(Format::generate).map(|it| it.name).collect();
+        if let Some(name) =
+            target.settings.seeds.iter().find(|name| !known.contains(&name.as_str()))
+        {
+            return Err(WorkflowError::Refused(format!(
+                "harness.toml names the seed {name:?}, which its format does not generate ({})",
+                known.join(", ")
+            )));
+        }
         if let Some(files) = files {
             return Self::read(files, format, max_len, status);
         }

@@ -19,7 +19,6 @@ pub struct VerifyFix<'a> {
     pub old: &'a Target,
     pub new: &'a Target,
     pub input: &'a [u8],
-    pub format: Option<&'a str>,
     /// Valid inputs; generated ones if `None`.
     pub seeds: Option<&'a Path>,
     pub out: &'a Path,
@@ -77,9 +76,9 @@ impl Receipt {
 
 pub fn verify_fix(job: &VerifyFix<'_>, status: &dyn Status) -> Result<Receipt, WorkflowError> {
     let (mut old_build, mut new_build) = (Replayer::new(job.old), Replayer::new(job.new));
-    let detected = crucible_formats::detect(job.input).map(|format| format.name());
+    let detected = crucible_formats::detect(job.input);
     let max_len = (job.input.len() * 2).max(1 << 20);
-    let seeds = Seeds::gather(job.new, job.format.or(detected), job.seeds, max_len, status)?;
+    let seeds = Seeds::gather(job.new, detected, job.seeds, max_len, status)?;
     status.step("replaying on both builds");
     let (old, new) =
         (first_unclean(&mut old_build, job.input)?, first_unclean(&mut new_build, job.input)?);

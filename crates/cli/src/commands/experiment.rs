@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, HarnessArgs, Jobs},
+    arguments::{self, FormatArgs, HarnessArgs, Jobs},
     console::Console,
 };
 use crucible_evidence::store;
@@ -42,6 +42,8 @@ pub struct RunArgs {
     /// The largest input
     #[arg(long, value_name = "SIZE", default_value = "1MiB", value_parser = arguments::size)]
     max_len: usize,
+    #[command(flatten)]
+    format: FormatArgs,
     /// Count the values of this field that reach each stage, such as general.architecture
     #[arg(long, value_name = "FIELD")]
     count_field: Option<String>,
@@ -78,7 +80,8 @@ pub fn run(command: Command, console: &Console) -> Outcome {
 }
 
 fn run_trials(args: RunArgs, console: &Console) -> Outcome {
-    let target = args.harness.open(console)?;
+    let mut target = args.harness.open(console)?;
+    args.format.apply(&mut target.settings)?;
     ctrlc::set_handler(|| crucible_process::INTERRUPTED.store(true, Relaxed))?;
     let job = Experiment {
         target: &target,

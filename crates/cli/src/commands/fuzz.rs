@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, EngineArg, HarnessArgs, Jobs},
+    arguments::{self, EngineArg, FormatArgs, HarnessArgs, Jobs},
     console::Console,
     summary,
 };
@@ -31,9 +31,8 @@ pub struct Args {
     /// The largest input
     #[arg(long, value_name = "SIZE", default_value = "1MiB", value_parser = arguments::size)]
     max_len: usize,
-    /// The inputs' format [default: the harness's, or that of the seeds]
-    #[arg(long, value_name = "F")]
-    format: Option<String>,
+    #[command(flatten)]
+    format: FormatArgs,
     /// libFuzzer and AFL++ run with Crucible's mutator [default: the engine that the binary carries]
     #[arg(long)]
     engine: Option<EngineArg>,
@@ -43,7 +42,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
-    let target = args.harness.open(console)?;
+    let mut target = args.harness.open(console)?;
+    args.format.apply(&mut target.settings)?;
     ctrlc::set_handler(|| crucible_process::INTERRUPTED.store(true, Relaxed))?;
     let out = args.out.unwrap_or_else(|| {
         Path::new("crucible-out").join(target.binary.file_name().unwrap_or_default())
@@ -51,7 +51,6 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let job = Fuzz {
         target: &target,
         engine: args.engine.map(Into::into),
-        format: args.format.as_deref(),
         seeds: args.seeds.as_deref(),
         out: &out,
         time: args.time,

@@ -1,13 +1,13 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, HarnessArgs},
+    arguments::{self, FormatArgs, HarnessArgs},
     console::Console,
     summary,
 };
 use crucible_evidence::{findings::InputFile, store};
 use crucible_harness::Replayer;
 use crucible_triage::{Verdict, minimize::minimize, read_input};
-use crucible_workflow::Status;
+use crucible_workflow::{Status, formats};
 use std::{path::PathBuf, time::Duration};
 
 #[derive(clap::Args)]
@@ -17,6 +17,8 @@ pub struct Args {
     input: PathBuf,
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    format: FormatArgs,
     /// Stop after this long, with the smallest input so far
     #[arg(long, default_value = "1m", value_parser = arguments::duration)]
     time: Duration,
@@ -24,9 +26,11 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     let input = read_input(&args.input)?;
-    let target = args.harness.open(console)?;
+    let mut target = args.harness.open(console)?;
+    args.format.apply(&mut target.settings)?;
     console.step("minimizing");
-    let minimized = minimize(&mut Replayer::new(&target), None, &input, args.time)?;
+    let format = formats::chosen(&target.settings)?;
+    let minimized = minimize(&mut Replayer::new(&target), format, &input, args.time)?;
     store::write(&args.out, &minimized.bytes)?;
     let fault = &minimized.fault;
     let record = serde_json::json!({

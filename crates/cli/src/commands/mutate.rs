@@ -1,5 +1,9 @@
 use super::{Outcome, inspect};
-use crate::{arguments, console::Console, summary::count};
+use crate::{
+    arguments::{self, FormatArgs},
+    console::Console,
+    summary::count,
+};
 use anyhow::{anyhow, bail};
 use crucible_evidence::store;
 use crucible_formats::{Chooser, Mutation, Rng};
@@ -11,6 +15,8 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Args {
     file: PathBuf,
+    #[command(flatten)]
+    format: FormatArgs,
     /// How many mutants to write
     #[arg(long, value_name = "N", default_value_t = 100)]
     count: usize,
@@ -30,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Outcome {
     let (bytes, name) = (Mapped::open(&args.file)?, args.file.display());
     let cut;
-    let mut document = inspect::parse(&args.file, &bytes)?;
+    let mut document = inspect::parse(&args.file, &bytes, &args.format)?;
     if bytes.len() > args.max_len {
         cut = document
             .cut_down(args.max_len)

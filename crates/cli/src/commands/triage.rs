@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, Jobs, LaunchArgs},
+    arguments::{self, FormatArgs, Jobs, LaunchArgs},
     console::Console,
     summary,
 };
@@ -28,9 +28,8 @@ pub struct Args {
     /// Valid inputs, for the controls and to compare reproducers with [default: generated ones]
     #[arg(long, value_name = "DIR")]
     seeds: Option<PathBuf>,
-    /// The inputs' format [default: the harness's, or each file's own]
-    #[arg(long, value_name = "F")]
-    format: Option<String>,
+    #[command(flatten)]
+    format: FormatArgs,
     /// The time for minimizing all reproducers together; 0 turns it off
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = arguments::duration_or_zero)]
     minimize_time: Duration,
@@ -58,9 +57,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         inputs.retain(|input| !input.starts_with(args.crashes.join(inside)));
     }
     anyhow::ensure!(!inputs.is_empty(), "{} holds no crash files", args.crashes.display());
-    let target = args.launch.open(&args.harness, args.source, console)?;
-    let seeds =
-        Seeds::gather(&target, args.format.as_deref(), args.seeds.as_deref(), 16 << 20, console)?;
+    let mut target = args.launch.open(&args.harness, args.source, console)?;
+    args.format.apply(&mut target.settings)?;
+    let seeds = Seeds::gather(&target, None, args.seeds.as_deref(), 16 << 20, console)?;
     let _lock = store::lock(&args.out)?;
     console.step("running the controls");
     let controls = seeds.run_controls(&target)?;

@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, Jobs, LaunchArgs},
+    arguments::{self, FormatArgs, Jobs, LaunchArgs},
     console::Console,
     summary,
 };
@@ -24,9 +24,8 @@ pub struct Args {
     /// Valid inputs that the new build must still accept [default: generated ones]
     #[arg(long, value_name = "DIR")]
     seeds: Option<PathBuf>,
-    /// The inputs' format [default: the reproducer's own]
-    #[arg(long, value_name = "F")]
-    format: Option<String>,
+    #[command(flatten)]
+    format: FormatArgs,
     /// How long to fuzz for variants
     #[arg(long, default_value = "30s", value_parser = arguments::duration)]
     time: Duration,
@@ -39,8 +38,9 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Outcome {
     let input = read_input(&args.input)?;
-    let (old, new) =
+    let (old, mut new) =
         (args.launch.open(&args.old, None, console)?, args.launch.open(&args.new, None, console)?);
+    args.format.apply(&mut new.settings)?;
     let out = args
         .out
         .unwrap_or_else(|| format!("crucible-out/fix-{}", Sha256::of(&input).short()).into());
@@ -48,7 +48,6 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         old: &old,
         new: &new,
         input: &input,
-        format: args.format.as_deref(),
         seeds: args.seeds.as_deref(),
         out: &out,
         time: args.time,

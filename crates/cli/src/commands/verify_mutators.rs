@@ -22,8 +22,8 @@ pub fn run(mut args: Args, console: &Console) -> Outcome {
             Some(cache_folder()?.join("harnesses/libfuzzer")).filter(|folder| folder.exists()),
         );
     }
-    let seeds: Vec<_> =
-        crucible_formats::all().iter().flat_map(|format| format.starter_seeds()).collect();
+    // Any format that is detected will do: the harness need not accept the file.
+    let seeds = crucible_formats::all()[0].starter_seeds();
     let mut checked = Vec::new();
     for path in &args.paths {
         let is_program = |file: &PathBuf| {

@@ -46,6 +46,15 @@ fn workplace(plan: &Plan<'_>, name: &str) -> Result<PathBuf, store::StoreError> 
     Ok(folder)
 }
 
+/// Tells the mutator, if the engine carries it, how the campaign reads its inputs.
+fn with_format(launch: Launch, plan: &Plan<'_>) -> Launch {
+    let settings = &plan.target.settings;
+    (launch.readable(&settings.schema))
+        .envs(plan.format.map(|format| ("CRUCIBLE_FORMAT", format.name())))
+        .envs(settings.schema.iter().map(|schema| ("CRUCIBLE_SCHEMA", schema)))
+        .envs(settings.root.iter().map(|root| ("CRUCIBLE_ROOT", root)))
+}
+
 /// The plain files in a folder that the target can write to. A link could point anywhere.
 fn plain_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
@@ -69,7 +78,8 @@ pub fn run(
     let started = Instant::now();
     let (mut processes, mut captures) = (Vec::new(), Vec::new());
     for launch in engine.launches(&plan)? {
-        let (launch, capture) = launch.captured(KEPT_OUTPUT).map_err(ProcessError::from)?;
+        let (launch, capture) =
+            with_format(launch, &plan).captured(KEPT_OUTPUT).map_err(ProcessError::from)?;
         processes.push(launch.spawn()?);
         captures.push(capture);
     }

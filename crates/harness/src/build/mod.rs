@@ -157,8 +157,8 @@ pub(crate) fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
         return Ok(Settings::default());
     }
     let mut settings: Settings = parse_toml(&path, &store::read(&path)?)?;
-    for readable in &mut settings.readable {
-        *readable = existing(&entry.with_file_name("").join(&*readable))?;
+    for path in settings.readable.iter_mut().chain(&mut settings.schema) {
+        *path = existing(&entry.with_file_name("").join(&*path))?;
     }
     Ok(settings)
 }
