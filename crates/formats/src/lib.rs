@@ -10,12 +10,17 @@ mod comparison;
 mod dictionary;
 mod fields;
 mod format;
+mod gbnf;
 mod gguf;
+mod jinja;
 mod mutation;
+mod ncnn;
+mod regex;
 mod registry;
 mod repair;
 mod shared;
 mod shrink;
+mod text;
 mod tree;
 
 pub use comparison::{Comparison, Operands};

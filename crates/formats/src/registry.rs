@@ -8,6 +8,11 @@ static FORMATS: &[&dyn Format] = &[
     &crate::gguf::GGUF,
     // Binary, known by their layout.
     // Text.
+    &crate::ncnn::NCNN,
+    &crate::gbnf::GBNF,
+    &crate::jinja::JINJA,
+    &crate::regex::REGEX,
+    &crate::text::TEXT,
     // The general forms of the above.
 ];
 

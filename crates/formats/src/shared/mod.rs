@@ -5,6 +5,7 @@ pub mod floats;
 pub mod integers;
 pub mod shape;
 pub mod splice;
+pub mod syntax;
 pub mod text;
 pub mod wire;
 
