@@ -7,7 +7,10 @@ static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
     // Binary, known by their layout.
+    &crate::safetensors::SAFETENSORS,
     // Text.
+    &crate::json_schema::JSON_SCHEMA,
+    &crate::json::JSON,
     // The general forms of the above.
 ];
 
