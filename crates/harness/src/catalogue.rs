@@ -24,6 +24,9 @@ pub struct Cmake {
     /// A CMake script beside `harness.toml` that stands in for the runtime's own `CMakeLists.txt`.
     /// It finds the runtime at `${SOURCE}`.
     pub script: Option<String>,
+    /// A cargo manifest beside `harness.toml`, built instead of any CMake project. It makes a static
+    /// library of the `.rs` files there, and finds the runtime at `"{source}"`.
+    pub cargo: Option<String>,
     pub targets: Vec<String>,
     /// Relative to the build folder, in link order.
     pub libraries: Vec<String>,

@@ -18,6 +18,8 @@ pub enum HarnessError {
     PackageNotFound(String),
     #[error("{0} is not a source tree to build: it has no CMakeLists.txt")]
     NotASourceTree(PathBuf),
+    #[error("{name} is written in Rust: {why}")]
+    RustRuntime { name: String, why: &'static str },
     #[error("--source goes with a harness of the catalogue, and {0} is a file")]
     SourceForFile(PathBuf),
     #[error("there is no cache folder: set HOME, XDG_CACHE_HOME or CRUCIBLE_CACHE")]

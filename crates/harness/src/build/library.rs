@@ -23,6 +23,9 @@ pub(super) fn build(
     compiler: &Compiler,
     progress: Progress<'_>,
 ) -> Result<PathBuf, HarnessError> {
+    if let Some(manifest) = &cmake.cargo {
+        return super::cargo::build(harness, manifest, source, pinned, compiler, progress);
+    }
     let script = cmake.script.as_ref().map(|name| {
         harness.files.get_file(harness.files.path().join(name)).map_or(&[][..], |it| it.contents())
     });

@@ -1,6 +1,7 @@
 //! From a recipe to a harness binary.
 
 pub mod afl;
+mod cargo;
 mod flags;
 mod library;
 mod link;
