@@ -7,12 +7,15 @@ static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
     // Binary, known by their layout.
+    &crate::safetensors::SAFETENSORS,
     // Text.
     &crate::ncnn::NCNN,
     &crate::gbnf::GBNF,
     &crate::jinja::JINJA,
     &crate::regex::REGEX,
     &crate::text::TEXT,
+    &crate::json_schema::JSON_SCHEMA,
+    &crate::json::JSON,
     // The general forms of the above.
 ];
 
