@@ -7,8 +7,11 @@ static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
     // Binary, known by their layout.
+    &crate::onnx::ONNX,
+    &crate::sentencepiece::SENTENCEPIECE,
     // Text.
     // The general forms of the above.
+    &crate::protobuf::PROTOBUF,
 ];
 
 /// Every format.

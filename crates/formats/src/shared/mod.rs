@@ -1,5 +1,6 @@
 //! The parts of parsing and mutating that no one format owns.
 
+pub mod charsmap;
 pub mod claim;
 pub mod floats;
 pub mod integers;

@@ -1,6 +1,8 @@
 //! Each format against its own library, which the Python script of its name drives.
 //! `scripts/libraries` installs those libraries.
 
+mod onnx;
+
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -4,8 +4,7 @@ use super::Edit;
 use crate::gguf::names::*;
 use crate::gguf::value::{Kind, Value};
 use crate::gguf::vocabulary::{BYTE_TOKEN, CONTROL_TOKEN, NORMAL_TOKEN};
-use crate::shared::wire::Sink;
-use crate::shared::{integers, one_in, pick, text};
+use crate::shared::{charsmap, integers, one_in, pick, text};
 
 /// Names the tokenizer, and adds what a loader would otherwise reject it for lacking.
 fn switch_to<'a>(edit: &mut Edit<'a>, tokenizer: &'a [u8]) {
@@ -122,23 +121,8 @@ pub fn merge(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-/// The map is the size of a trie, the trie's 32-bit nodes, and NUL-terminated replacements.
 pub fn charsmap(edit: &mut Edit<'_>) -> Option<()> {
-    // A lookup combines a node's base with an input byte, so only a longer trie survives one.
-    let nodes = pick(edit.rng, &[4, 64, 256, 256]);
-    let (order, mut map) = (edit.tree.order, Vec::new());
-    let stated =
-        if one_in(edit.rng, 8) { integers::wrong(edit.rng, nodes * 4, 4) } else { nodes * 4 };
-    map.uint(order, stated, 4);
-    for label in 0..nodes {
-        // From the low end: the byte that leads here, whether a key ends here, and the base.
-        let node = if one_in(edit.rng, 4) { label | 1 << 8 | edit.rng.u64(..4) << 10 } else { 0 };
-        map.uint(order, node, 4);
-    }
-    map.extend(text::random_word(edit.rng));
-    if !one_in(edit.rng, 8) {
-        map.push(0);
-    }
+    let map = charsmap::scrambled(edit.rng, edit.tree.order);
     switch_to(edit, b"t5");
     let bytes = map.into_iter().map(|byte| Value::of(Kind::U8, byte.into()));
     edit.tree.set(CHARSMAP, edit.tree.array(Kind::U8, bytes));
