@@ -47,6 +47,7 @@ fn each_strategy_has_its_effect() {
         ("subgraph.wrap", "→ \"Loop\""),
         ("function.wrap", "ref_attr_name"),
         ("function.call", "functions[0].node[1].domain"),
+        ("field.pack", "dims[0]: 2 → [2, "),
         ("crossover.graph", "node[4].op_type: (absent)"),
     ];
     assert_effects(&ONNX, &effects);

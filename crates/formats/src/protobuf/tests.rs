@@ -31,7 +31,7 @@ pub fn assert_effects(format: &dyn Format, effects: &[(&str, &str)]) {
 
 /// The strategies that a dialect has before the shared ones.
 pub fn own_strategies(format: &dyn Format) -> usize {
-    format.strategies().len() - PROTOBUF.strategies().len()
+    format.strategies().iter().take_while(|it| !it.name.ends_with(".number.near")).count()
 }
 
 fn field(

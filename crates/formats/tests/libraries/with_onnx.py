@@ -23,10 +23,15 @@ def dense():
         numpy_helper.from_array(numpy.ones((16, 32), numpy.float32), "weight"),
         helper.make_tensor("shape", TensorProto.INT64, [3], [-1, 4, 8]),
     ]
-    nodes = [helper.make_node("MatMul", ["x", "weight"], ["y"]), helper.make_node("Reshape", ["y", "shape"], ["z"])]
+    nodes = [
+        helper.make_node("MatMul", ["x", "weight"], ["y"]),
+        helper.make_node("Reshape", ["y", "shape"], ["z"]),
+    ]
     x = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["batch", 16])
     z = helper.make_tensor_value_info("z", TensorProto.FLOAT, [None, 4, 8])
-    model = helper.make_model(helper.make_graph(nodes, "dense", [x], [z], weights), producer_name="test")
+    model = helper.make_model(
+        helper.make_graph(nodes, "dense", [x], [z], weights), producer_name="test"
+    )
     helper.set_model_props(model, {"author": "nobody"})
     return model
 
@@ -34,7 +39,12 @@ def dense():
 def write(folder):
     onnx.save(dense(), folder / "dense.onnx")
     onnx.save(parser.parse_model(CONTROL_FLOW), folder / "control-flow.onnx")
-    onnx.save(dense(), folder / "external.onnx", save_as_external_data=True, location="weights.bin")
+    onnx.save(
+        dense(),
+        folder / "external.onnx",
+        save_as_external_data=True,
+        location="weights.bin",
+    )
     (folder / "weights.bin").unlink()
 
 

@@ -4,7 +4,11 @@ import sentencepiece
 from driver import main
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
-TEXT = ["a small fox ran over a low hill", "all hills are low to a fox", "über 12 Hügel"] * 4
+TEXT = [
+    "a small fox ran over a low hill",
+    "all hills are low to a fox",
+    "über 12 Hügel",
+] * 4
 MODELS = {
     "unigram": {"vocab_size": 30, "user_defined_symbols": ["<sep>"]},
     "bpe": {"vocab_size": 300, "byte_fallback": True},

@@ -90,6 +90,8 @@ with_wire_strategies! {
         "Move a node into a function, which takes its attributes by reference";
     "function.call", nesting::call, KEEPS, 2,
         "Have a function call a function, perhaps itself";
+    "field.pack", layout::pack, KEEPS, 1,
+        "Pack repeated numbers into one field, or unpack them";
     "crossover.graph", nodes::crossover, KEEPS, 5,
         "Append another model's graph and functions";
 }

@@ -71,8 +71,6 @@ macro_rules! with_wire_strategies {
                 "Repeat a field, once or many times";
             "field.swap", layout::swap, KEEPS, 2,
                 "Swap two fields of a message";
-            "field.pack", layout::pack, KEEPS, 1,
-                "Pack repeated numbers into one field, or unpack them";
             "field.pad", layout::pad, KEEPS, 1,
                 "Write a tag, a length or a varint in more bytes than it needs";
             "crossover.field", layout::crossover, KEEPS, 6,
@@ -95,5 +93,9 @@ pub(crate) use with_wire_strategies;
 pub use table::{STRATEGIES, apply};
 
 mod table {
-    super::with_wire_strategies!("protobuf";);
+    super::with_wire_strategies! {
+        "protobuf";
+        "field.pack", layout::pack, KEEPS, 1,
+            "Pack repeated numbers into one field, or unpack them";
+    }
 }
