@@ -8,6 +8,8 @@ static FORMATS: &[&dyn Format] = &[
     &crate::gguf::GGUF,
     // Binary, known by their layout.
     &crate::safetensors::SAFETENSORS,
+    &crate::onnx::ONNX,
+    &crate::sentencepiece::SENTENCEPIECE,
     // Text.
     &crate::ncnn::NCNN,
     &crate::gbnf::GBNF,
@@ -17,6 +19,7 @@ static FORMATS: &[&dyn Format] = &[
     &crate::json_schema::JSON_SCHEMA,
     &crate::json::JSON,
     // The general forms of the above.
+    &crate::protobuf::PROTOBUF,
 ];
 
 /// Every format.
