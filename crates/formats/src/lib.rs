@@ -9,6 +9,7 @@
 mod comparison;
 mod dictionary;
 mod fields;
+mod flatbuffers;
 mod format;
 mod gguf;
 mod mutation;
@@ -16,6 +17,7 @@ mod registry;
 mod repair;
 mod shared;
 mod shrink;
+mod tflite;
 mod tree;
 
 pub use comparison::{Comparison, Operands};

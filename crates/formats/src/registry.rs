@@ -6,9 +6,11 @@ use crate::Format;
 static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
+    &crate::tflite::TFLITE,
     // Binary, known by their layout.
     // Text.
     // The general forms of the above.
+    &crate::flatbuffers::FLATBUFFERS,
 ];
 
 /// Every format.
