@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.18)
+project(lite C CXX)
+set(CMAKE_CXX_STANDARD 14)
+set(LITE ${SOURCE}/tensorflow/tensorflow/lite)
+
+# The files of tensorflow/lite/kernels that are built. To add a kernel, name its file here, and any
+# file that it needs under SUPPORT. The files of one row are compiled as one, since their headers
+# take longer than most of them do.
+set(KERNELS
+  "reshape squeeze expand_dims one_hot topk_v2 zeros_like embedding_lookup if while hashtable_lookup shape rank"
+  "add mul sub pad transpose gather concatenation comparisons"
+  "elementwise pack unpack tile strided_slice sparse_to_dense where logical skip_gram fill range"
+)
+set(SUPPORT
+  "kernels/kernel_util kernels/internal/quantization_util string_util graph_info"
+)
+set(CORE
+  "model core/api/flatbuffer_conversions core/api/op_resolver core/api/error_reporter mutable_op_resolver allocation mmap_allocation stderr_reporter"
+  "interpreter core/subgraph arena_planner simple_memory_arena util external_cpu_backend_context minimal_logging minimal_logging_default delegates/nnapi/nnapi_delegate_disabled experimental/resource_variable/resource_variable"
+)
+
+add_library(lite STATIC ${LITE}/c/c_api_internal.c)
+target_include_directories(lite PRIVATE ${SOURCE}/tensorflow ${SOURCE}/downloads
+  ${SOURCE}/downloads/eigen ${SOURCE}/downloads/gemmlowp ${SOURCE}/downloads/flatbuffers/include
+  ${SOURCE}/downloads/absl ${SOURCE}/downloads/farmhash/src)
+# The sources predate standard libraries that include less by the way.
+target_compile_options(lite PRIVATE -w "$<$<COMPILE_LANGUAGE:CXX>:-includelimits>")
+
+# An unchanged file keeps its time, so that it is not compiled again.
+function(add_source name text)
+  file(WRITE ${CMAKE_BINARY_DIR}/${name}.new "${text}")
+  configure_file(${CMAKE_BINARY_DIR}/${name}.new ${name}.cc COPYONLY)
+  target_sources(lite PRIVATE ${CMAKE_BINARY_DIR}/${name}.cc)
+endfunction()
+
+function(add_rows folder)
+  foreach(row ${ARGN})
+    string(REGEX REPLACE "([^ ]+) ?" "#include \"${folder}/\\1.cc\"\n" text "${row}")
+    string(REGEX MATCH "^[^ ]+" first "${row}")
+    string(MAKE_C_IDENTIFIER ${first} name)
+    add_source(${name} "${text}")
+  endforeach()
+endfunction()
+
+add_rows(${LITE} ${CORE} ${SUPPORT})
+add_rows(${LITE}/kernels ${KERNELS})
+
+# The library's own resolver, less the operators that no built kernel defines.
+file(READ ${LITE}/kernels/register.cc resolver)
+string(REGEX MATCHALL "Register_[A-Z0-9_]+" absent "${resolver}")
+string(REPLACE " " ";" files "${KERNELS}")
+foreach(file ${files})
+  file(READ ${LITE}/kernels/${file}.cc text)
+  string(REGEX MATCHALL "Register_[A-Z0-9_]+" defined "${text}")
+  list(REMOVE_ITEM absent ${defined})
+endforeach()
+foreach(function ${absent})
+  string(REGEX REPLACE "Add(Builtin|Custom)\\([^;]*${function}\\(\\)[^;]*;" "" resolver "${resolver}")
+endforeach()
+add_source(register "${resolver}")
