@@ -46,9 +46,9 @@ pub struct Buffer<'a> {
 
 /// Where the offset to the root is: at the start, or after the size of the rest.
 pub fn root_offset_at(source: &Source<'_>) -> usize {
-    let is_root = source.follow(0).and_then(|start| likely_table(source, start)).is_ok();
+    let is_root = |at| source.follow(at).and_then(|start| likely_table(source, start)).is_ok();
     let is_size = source.uint(0, 4).is_some_and(|size| size + 4 == source.bytes.len());
-    if is_size && !is_root { 4 } else { 0 }
+    if is_size && (is_root(4) || !is_root(0)) { 4 } else { 0 }
 }
 
 impl<'a> Buffer<'a> {

@@ -10,29 +10,58 @@ use super::extents;
 use super::node::{Fault, Node};
 use super::source::{Flaw, Source, TableAt};
 
-pub const MAX_SLOTS: usize = 256;
+const MAX_SLOTS: usize = 256;
+const MISFIT: Flaw = (Fault::VtableLength(1), "its vtable does not fit it");
 
 pub fn discover<'a>(source: &mut Source<'a>, at: usize) -> Node<'a> {
     let mut discovery = Discovery { source, certain: Vec::new(), depth: 0 };
-    let root = discovery.item(at, true);
+    let root = discovery.source.follow(at).and_then(|start| discovery.table(start, &[]));
     let Discovery { source, certain, .. } = discovery;
     let mut root = source.settle(root, "the root", at).placed(0, at);
     extents::measure(source, certain, &mut root);
     root
 }
 
-/// The table at `start` and its size, if all about it is as a builder would have left it.
-pub fn likely_table(source: &Source<'_>, start: usize) -> Result<(TableAt, usize), Flaw> {
+/// The table at `start` and its size, if its vtable's two lengths are as a builder leaves them.
+fn possible_table(source: &Source<'_>, start: usize) -> Result<(TableAt, usize), Flaw> {
     let table = source.table(start)?;
     let size = source.uint(table.vtable + 2, 2).unwrap_or(0);
     let is_apart = table.vtable + table.vtable_len <= start || table.vtable >= start + 4;
-    let is_inside = |place| (4..size).contains(&place);
-    let is_likely = (4..=4 + 2 * MAX_SLOTS).contains(&table.vtable_len)
+    let is_possible = (4..=4 + 2 * MAX_SLOTS).contains(&table.vtable_len)
         && is_apart
-        && (4..=source.bytes.len() - start).contains(&size)
-        && (0..table.slots()).filter_map(|slot| source.place(table, slot)).all(is_inside);
-    let flaw = (Fault::VtableLength(1), "its vtable does not fit it");
-    if is_likely { Ok((table, size)) } else { Err(flaw) }
+        && (4..=source.bytes.len() - start).contains(&size);
+    if is_possible { Ok((table, size)) } else { Err(MISFIT) }
+}
+
+/// The same, if its fields lie inside it too.
+pub fn likely_table(source: &Source<'_>, start: usize) -> Result<(TableAt, usize), Flaw> {
+    let (table, size) = possible_table(source, start)?;
+    let mut places = (0..table.slots()).filter_map(|slot| source.place(table, slot));
+    if places.all(|place| (4..size).contains(&place)) { Ok((table, size)) } else { Err(MISFIT) }
+}
+
+/// The most that a field may be. The tables of a list have one type, so each limits the others.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum AtMost {
+    Number,
+    Vector,
+    Table,
+}
+
+fn limits_in_list(source: &Source<'_>, offsets: Range<usize>) -> [AtMost; MAX_SLOTS] {
+    let mut limits = [AtMost::Table; MAX_SLOTS];
+    let table_at = |at| source.follow(at).and_then(|start| likely_table(source, start)).ok();
+    for (table, _) in offsets.step_by(4).filter_map(table_at) {
+        for (slot, limit) in limits.iter_mut().enumerate().take(table.slots()) {
+            let Some(place) = source.place(table, slot) else { continue };
+            *limit = (*limit).min(match source.follow(table.start + place) {
+                Ok(start) if possible_table(source, start).is_ok() => AtMost::Table,
+                Ok(start) if source.vector(start, 1).is_ok() => AtMost::Vector,
+                _ => AtMost::Number,
+            });
+        }
+    }
+    limits
 }
 
 /// A number of this many bytes, or a struct.
@@ -44,13 +73,6 @@ pub fn element_at(at: usize, size: usize) -> Element {
         _ => Scalar::Signed(u8::min(align, 4)),
     };
     Element { scalar, size, align, names: None }
-}
-
-/// What was taken for an offset at `at`, as a number.
-pub fn as_number<'a>(source: &Source<'a>, field: &Node<'a>) -> Node<'a> {
-    let bytes = source.bytes[field.at..field.at + 4].into();
-    let number = Data { form: Form::Inline, element: Element::of(Scalar::Signed(4)), bytes };
-    Node::from(number).placed(field.slot.into(), field.at)
 }
 
 struct Discovery<'s, 'a> {
@@ -84,12 +106,7 @@ impl<'a> Discovery<'_, 'a> {
         Ok(Data::text(&self.source.bytes[range]).into())
     }
 
-    fn item(&mut self, at: usize, is_table: bool) -> Result<Node<'a>, Flaw> {
-        let start = self.source.follow(at)?;
-        if is_table { self.table(start) } else { self.text(start) }
-    }
-
-    fn table(&mut self, start: usize) -> Result<Node<'a>, Flaw> {
+    fn table(&mut self, start: usize, limits: &[AtMost]) -> Result<Node<'a>, Flaw> {
         let (table, size) = likely_table(self.source, start)?;
         self.source.enter(table, self.depth)?;
         let present = |slot| Some((start + self.source.place(table, slot)?, slot));
@@ -103,7 +120,9 @@ impl<'a> Discovery<'_, 'a> {
         let mut fields = Vec::with_capacity(places.len());
         for (index, &(at, slot)) in places.iter().enumerate() {
             let end = places.get(index + 1).map_or(start + size, |(next, _)| *next);
-            let field = self.object(at..end, last).unwrap_or_else(|| Ok(self.inline(at..end)));
+            let limit = limits.get(slot).copied().unwrap_or(AtMost::Table);
+            let field =
+                self.object(at..end, last, limit).unwrap_or_else(|| Ok(self.inline(at..end)));
             fields.push(self.source.settle(field, "a field", at).placed(slot, at));
         }
         self.depth -= 1;
@@ -122,17 +141,24 @@ impl<'a> Discovery<'_, 'a> {
     }
 
     /// What the field in `room` points to beyond its table's `last` field, if it may be an offset.
-    fn object(&mut self, room: Range<usize>, last: usize) -> Option<Result<Node<'a>, Flaw>> {
-        let padding = self.source.bytes[room.clone()].get(4..)?;
+    fn object(
+        &mut self,
+        room: Range<usize>,
+        last: usize,
+        limit: AtMost,
+    ) -> Option<Result<Node<'a>, Flaw>> {
+        let padding =
+            self.source.bytes[room.clone()].get(4..).filter(|_| limit > AtMost::Number)?;
         let is_padded = padding.len() < 8 && padding.iter().all(|&byte| byte == 0);
         let start = self.source.follow(room.start).ok().filter(|&it| is_padded && it > last)?;
-        if likely_table(self.source, start).is_ok() {
-            return Some(self.table(start));
-        }
-        let range = self.source.vector(start, 1).ok()?;
+        // A list's length may happen to be the distance to a vtable.
         if let Some(of_tables) = [true, false].into_iter().find(|&it| self.is_list(start, it)) {
             return Some(self.list(start, of_tables));
         }
+        if limit == AtMost::Table && likely_table(self.source, start).is_ok() {
+            return Some(self.table(start, &[]));
+        }
+        let range = self.source.vector(start, 1).ok()?;
         if range.len() > 1 && self.is_readable(start) {
             return Some(self.text(start));
         }
@@ -146,6 +172,9 @@ impl<'a> Discovery<'_, 'a> {
         let Ok(range) = self.source.vector(start, 4) else { return false };
         let (mut seen, mut sound, mut telling) = (0, 0, 0);
         for at in range.clone().step_by(4).take(SAMPLED) {
+            if seen > sound + 1 {
+                return false;
+            }
             seen += 1;
             let Some(item) = self.source.follow(at).ok().filter(|&it| it >= range.end) else {
                 continue;
@@ -160,21 +189,14 @@ impl<'a> Discovery<'_, 'a> {
     fn list(&mut self, start: usize, of_tables: bool) -> Result<Node<'a>, Flaw> {
         let range = self.source.vector(start, 4)?;
         self.claim(start..range.end)?;
+        let limits = limits_in_list(self.source, range.clone());
         let read = |at| {
-            let item = self.item(at, of_tables);
+            let item = self.source.follow(at).and_then(|start| match of_tables {
+                true => self.table(start, &limits),
+                false => self.text(start),
+            });
             self.source.settle(item, "an element", at).placed(0, at)
         };
-        let mut items: Vec<_> = range.step_by(4).map(read).collect();
-        // The tables of a list have one type, so what is a number in one is a number in all.
-        let mut is_number = [false; MAX_SLOTS];
-        for field in items.iter().flat_map(Node::children) {
-            is_number[usize::from(field.slot)] |= field.has_form(Form::Inline);
-        }
-        for field in items.iter_mut().filter_map(Node::children_mut).flatten() {
-            if is_number[usize::from(field.slot)] && !field.has_form(Form::Inline) {
-                *field = as_number(self.source, field);
-            }
-        }
-        Ok(Node::list(items))
+        Ok(Node::list(range.step_by(4).map(read).collect()))
     }
 }

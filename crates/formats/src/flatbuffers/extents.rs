@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::data::{Data, Form};
-use super::discover::{as_number, element_at};
+use super::data::{Data, Element, Form, Scalar};
+use super::discover::element_at;
 use super::node::Node;
 use super::source::Source;
 
@@ -49,6 +49,13 @@ pub fn measure<'a>(source: &mut Source<'a>, mut certain: Vec<Range<usize>>, root
     fit(source, &rooms, root);
 }
 
+/// What was taken for an offset, as a number.
+fn as_number<'a>(source: &Source<'a>, field: &Node<'a>) -> Node<'a> {
+    let bytes = source.bytes[field.at..field.at + 4].into();
+    let number = Data { form: Form::Inline, element: Element::of(Scalar::Signed(4)), bytes };
+    Node::from(number).placed(field.slot.into(), field.at)
+}
+
 fn fit<'a>(source: &mut Source<'a>, rooms: &[Range<usize>], node: &mut Node<'a>) {
     let Some(least) = guessed(source, node) else {
         return node.children_mut().into_iter().flatten().for_each(|it| fit(source, rooms, it));
@@ -65,7 +72,11 @@ fn fit<'a>(source: &mut Source<'a>, rooms: &[Range<usize>], node: &mut Node<'a>)
         *size > 0 && rest.len() < BULK_ALIGNMENT && rest.iter().all(|&byte| byte == 0)
     };
     let likely = [1 << widest.ilog2().min(3), widest / 4 * 4];
-    let size = likely.into_iter().find(leaves_padding).unwrap_or(widest);
+    // One letter looks like one integer. As an integer, an edit would cost it its terminator.
+    let is_letter =
+        matches!(source.bytes[first..first + room], [b'a'..=b'z' | b'A'..=b'Z', 0, 0, 0]);
+    let size =
+        if is_letter { 1 } else { likely.into_iter().find(leaves_padding).unwrap_or(widest) };
     let range = first..first + length * size;
     let is_text = size == 1 && room > length && source.is_terminated(&range);
     let mut element = element_at(if length == 0 { 1 } else { first }, size);

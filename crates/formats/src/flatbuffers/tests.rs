@@ -40,7 +40,7 @@ pub fn mutants(format: &dyn Format, name: &str, parent: &[u8], donor: &[u8]) -> 
 #[test]
 fn each_strategy_with_a_schema_has_its_effect() {
     let (format, seeds) = (sample(), sample().generate());
-    let parent = &seeds[1].bytes;
+    let parent = &seeds[0].bytes;
     for (name, complaint) in [
         ("offset.wild", "its offset"),
         ("offset.cycle", "points backwards"),
@@ -57,7 +57,7 @@ fn each_strategy_with_a_schema_has_its_effect() {
         assert!(mutants.iter().all(|it| problems(format, it).contains(complaint)), "{name}");
     }
     for strategy in format.strategies().iter().filter(|it| it.keeps_valid) {
-        let mutants = mutants(format, strategy.name, parent, &seeds[0].bytes);
+        let mutants = mutants(format, strategy.name, parent, &seeds[1].bytes);
         assert!(mutants.iter().all(|it| problems(format, it).is_empty()), "{}", strategy.name);
         let differs = |mutant: &Vec<u8>| fields(format, mutant) != fields(format, parent);
         assert!(mutants.iter().any(differs), "{}", strategy.name);

@@ -105,7 +105,7 @@ fn repairs_remove_an_operator_and_refit_data() {
     assert!(!is_coherent(spoilt.root()));
     let repair = |action, name: &str| Repair { action, name: name.into(), value: String::new() };
     let repairs =
-        [repair(Action::RemoveKey, "SOFTMAX"), repair(Action::Mutate, "tflite.buffer.fit")];
+        [repair(Action::RemoveKey, "SOFTMAX"), repair(Action::Mutate, "tflite.buffer.refill")];
     let (bytes, mut rng, mut out) = (spoilt.to_bytes(), Rng::with_seed(1), Vec::new());
     let mut mutation = Mutation::new(&mut rng, 1 << 20);
     TFLITE.parse(&bytes).unwrap().repair(&repairs, &mut mutation, &mut out).unwrap();

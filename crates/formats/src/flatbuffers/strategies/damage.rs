@@ -48,7 +48,7 @@ pub fn unterminated(edit: &mut Edit<'_>) -> Option<()> {
 
 pub fn vtable(edit: &mut Edit<'_>) -> Option<()> {
     let fault = match edit.rng.bool() {
-        true => Fault::Vtable(pick(edit.rng, HUGE)),
+        true => Fault::Vtable(pick(edit.rng, &[0x7fff_fffc, 0x8000_0000, 0xffff_ffff])),
         false => Fault::VtableLength(pick(edit.rng, &[1, 5, 0xfffe, 0xffff])),
     };
     spoil(edit, fault, |site| site.node.is_table())

@@ -1,6 +1,6 @@
 //! Strategies on the data of constants.
 
-use super::graph;
+use super::{MAX_TOGETHER, graph};
 use crate::Rng;
 use crate::flatbuffers::strategies::values::{boundary_bits, near_bits};
 use crate::flatbuffers::{Data, Edit, Element, Form, Node, Scalar};
@@ -81,18 +81,12 @@ pub fn compute(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-pub fn fit(edit: &mut Edit<'_>) -> Option<()> {
-    let max_len = edit.max_len;
+pub fn refill_all(edit: &mut Edit<'_>) -> Option<()> {
     let (mut graph, rng) = graph(edit)?;
-    let mut made = 0;
-    for at in 0..graph.tensors().len() {
-        let tensor = &graph.tensors()[at];
-        let (kind, held) = (TensorType::of(tensor), data_of(graph.model, tensor).len());
-        let wanted = (held > 0).then(|| kind.data(rng, &shape_of(tensor), &[])).flatten();
-        if let Some(wanted) = wanted.filter(|wanted| wanted.len() != held) {
-            made += wanted.len();
-            (made <= max_len).then(|| refill(&mut graph, rng, at, kind))??;
-        }
+    for at in 0..graph.tensors().len().min(MAX_TOGETHER) {
+        // One that is too large to make anew stays as it is.
+        let kind = TensorType::of(&graph.tensors()[at]);
+        refill(&mut graph, rng, at, kind);
     }
     drop_unused_buffers(graph.model);
     Some(())

@@ -13,6 +13,9 @@ use crate::flatbuffers::Edit;
 use crate::flatbuffers::strategies::typed_strategies;
 use crate::shared::one_in;
 
+/// How many tensors one edit changes together, so that it makes a bounded amount of data.
+const MAX_TOGETHER: usize = 256;
+
 /// A subgraph to work on: most often the first, which always runs.
 fn graph<'e, 'a>(edit: &'e mut Edit<'a>) -> Option<(Graph<'e, 'a>, &'e mut Rng)> {
     let model = edit.tree.root_mut();
@@ -61,8 +64,8 @@ typed_strategies! {
         "Turn a constant into an input, or an input into a constant";
     "buffer.compute", constants::compute, KEEPS, 8,
         "Pass a constant through an operator, so that shapes are known only at run time";
-    "buffer.fit", constants::fit, KEEPS, 1,
-        "Give every constant as much data as its shape asks for";
+    "buffer.refill", constants::refill_all, KEEPS, 1,
+        "Give the constants new data, as much as their shapes ask for";
     "subgraph.control_flow", parts::control_flow, KEEPS, 4,
         "Add an IF or a WHILE with its subgraphs";
     "signature.add", parts::signature, KEEPS, 2,

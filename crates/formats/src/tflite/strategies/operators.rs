@@ -88,8 +88,11 @@ pub fn version(edit: &mut Edit<'_>) -> Option<()> {
 pub fn rewire(edit: &mut Edit<'_>) -> Option<()> {
     let (mut graph, rng) = graph(edit)?;
     let count = graph.tensors().len() as i64;
-    let tensor =
-        if one_in(rng, 6) { pick(rng, &[-1, -1, -2, count]) } else { rng.choice(0..count as usize)? as i64 };
+    let tensor = if one_in(rng, 6) {
+        pick(rng, &[-1, -1, -2, count])
+    } else {
+        rng.choice(0..count as usize)? as i64
+    };
     let operator = graph.operator(rng.choice(0..graph.operators().len())?)?;
     let side = pick(rng, &["inputs", "inputs", "inputs", "outputs", "outputs", "intermediates"]);
     let mut operands: Vec<_> = operator.ints(side).collect();

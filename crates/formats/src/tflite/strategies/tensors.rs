@@ -1,7 +1,7 @@
 //! Strategies on tensors' shapes, types and quantization.
 
 use super::constants::refill;
-use super::graph;
+use super::{MAX_TOGETHER, graph};
 use crate::Rng;
 use crate::flatbuffers::Edit;
 use crate::shared::floats::plausible;
@@ -58,9 +58,6 @@ pub fn reshape(edit: &mut Edit<'_>) -> Option<()> {
     drop_unused_buffers(graph.model);
     Some(())
 }
-
-/// How many tensors one edit changes together, so that it makes a bounded amount of data.
-const MAX_TOGETHER: usize = 256;
 
 pub fn dimension(edit: &mut Edit<'_>) -> Option<()> {
     let (mut graph, rng) = graph(edit)?;
