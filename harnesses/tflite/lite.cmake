@@ -10,9 +10,17 @@ set(KERNELS
   "reshape squeeze expand_dims one_hot topk_v2 zeros_like embedding_lookup if while hashtable_lookup shape rank"
   "add mul sub pad transpose gather concatenation comparisons"
   "elementwise pack unpack tile strided_slice sparse_to_dense where logical skip_gram fill range"
+  "activations pooling l2norm local_response_norm arg_min_max resize_bilinear resize_nearest_neighbor quantize dequantize fake_quant"
+  "slice split split_v mirror_pad gather_nd batch_to_space_nd space_to_batch_nd space_to_depth depth_to_space matrix_diag matrix_set_diag reverse_sequence unique add_n reverse select cast"
+  "reduce maximum_minimum squared_difference floor_div floor_mod neg div pow exp round ceil floor"
+  "fully_connected basic_rnn unidirectional_sequence_rnn bidirectional_sequence_rnn svdf unidirectional_sequence_lstm lstm lstm_eval embedding_lookup_sparse"
+  "conv depthwise_conv transpose_conv"
 )
 set(SUPPORT
   "kernels/kernel_util kernels/internal/quantization_util string_util graph_info"
+  "kernels/cpu_backend_context experimental/ruy/context experimental/ruy/allocator experimental/ruy/thread_pool experimental/ruy/blocking_counter experimental/ruy/wait experimental/ruy/tune experimental/ruy/trace experimental/ruy/trmul experimental/ruy/block_map"
+  "kernels/internal/kernel_utils kernels/internal/reference/portable_tensor_utils kernels/cpu_backend_gemm_eigen"
+  "kernels/eigen_support"
 )
 set(CORE
   "model core/api/flatbuffer_conversions core/api/op_resolver core/api/error_reporter mutable_op_resolver allocation mmap_allocation stderr_reporter"
@@ -52,7 +60,7 @@ string(REPLACE " " ";" files "${KERNELS}")
 foreach(file ${files})
   file(READ ${LITE}/kernels/${file}.cc text)
   string(REGEX MATCHALL "Register_[A-Z0-9_]+" defined "${text}")
-  list(REMOVE_ITEM absent ${defined})
+  list(REMOVE_ITEM absent "" ${defined})
 endforeach()
 foreach(function ${absent})
   string(REGEX REPLACE "Add(Builtin|Custom)\\([^;]*${function}\\(\\)[^;]*;" "" resolver "${resolver}")

@@ -14,7 +14,7 @@ const HUGE: &[u32] =
     &[0x1000_0000, 0x2000_0000, 0x3fff_fffc, 0x4000_0000, 0x7fff_fffc, 0x8000_0000, 0xffff_fffc];
 
 fn spoil(edit: &mut Edit<'_>, fault: Fault, suits: impl Fn(Site<'_, '_>) -> bool) -> Option<()> {
-    edit.node(|site| suits(site))?.fault = Some(fault);
+    edit.node(suits)?.fault = Some(fault);
     Some(())
 }
 

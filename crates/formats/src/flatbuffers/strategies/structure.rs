@@ -37,7 +37,7 @@ pub fn resize_any(edit: &mut Edit<'_>) -> Option<()> {
 }
 
 fn remove(edit: &mut Edit<'_>, suits: impl Fn(Site<'_, '_>) -> bool) -> Option<()> {
-    let mut path = edit.path(|site| suits(site))?;
+    let mut path = edit.path(suits)?;
     let index = path.pop()?;
     edit.tree.root_mut().descend_mut(&path)?.children_mut()?.remove(index);
     Some(())
