@@ -9,6 +9,7 @@
 mod comparison;
 mod dictionary;
 mod fields;
+mod flatbuffers;
 mod format;
 mod gbnf;
 mod gguf;
@@ -29,6 +30,7 @@ mod sentencepiece;
 mod shared;
 mod shrink;
 mod text;
+mod tflite;
 mod tree;
 
 pub use comparison::{Comparison, Operands};

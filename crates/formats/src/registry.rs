@@ -6,6 +6,7 @@ use crate::{Format, SchemaError};
 static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
+    &crate::tflite::TFLITE,
     // Binary, known by their layout.
     &crate::safetensors::SAFETENSORS,
     &crate::onnx::ONNX,
@@ -20,6 +21,7 @@ static FORMATS: &[&dyn Format] = &[
     &crate::json::JSON,
     // The general forms of the above.
     &crate::protobuf::PROTOBUF,
+    &crate::flatbuffers::FLATBUFFERS,
 ];
 
 /// Every format.
