@@ -6,17 +6,23 @@
 //! A new format is one module that implements `tree::Tree`, and one line in the registry.
 #![forbid(unsafe_code)]
 
+mod archive;
 mod comparison;
 mod dictionary;
 mod fields;
 mod format;
 mod gguf;
 mod mutation;
+mod npy;
+mod npz;
+mod pickle;
 mod registry;
 mod repair;
 mod shared;
 mod shrink;
+mod torch;
 mod tree;
+mod zip;
 
 pub use comparison::{Comparison, Operands};
 pub use dictionary::Dictionary;

@@ -6,7 +6,12 @@ use crate::Format;
 static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
+    &crate::npy::NPY,
+    &crate::npz::NPZ,
+    &crate::torch::TORCH,
+    &crate::torch::TORCHSCRIPT,
     // Binary, known by their layout.
+    &crate::pickle::PICKLE,
     // Text.
     // The general forms of the above.
 ];

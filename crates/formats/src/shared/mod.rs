@@ -1,6 +1,7 @@
 //! The parts of parsing and mutating that no one format owns.
 
 pub mod claim;
+pub mod elements;
 pub mod floats;
 pub mod integers;
 pub mod shape;

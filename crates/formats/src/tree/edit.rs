@@ -21,6 +21,12 @@ impl<'a, T> Edit<'a, T> {
         learnt.flatten().unwrap_or_else(|| pick(self.rng, known).as_bytes())
     }
 
+    /// An edit of a file that lies inside this one.
+    pub fn nested<U>(&mut self, tree: U) -> Edit<'_, U> {
+        let Self { dictionary, donor, max_len, .. } = *self;
+        Edit { tree, rng: self.rng, dictionary, donor, max_len, cut_at: None }
+    }
+
     /// Tries a few times for something that a random draw may fail to give.
     pub fn draw<R>(&mut self, mut attempt: impl FnMut(&mut Self) -> Option<R>) -> Option<R> {
         (0..8).find_map(|_| attempt(self))
