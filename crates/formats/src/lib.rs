@@ -6,6 +6,7 @@
 //! A new format is one module that implements `tree::Tree`, and one line in the registry.
 #![forbid(unsafe_code)]
 
+mod archive;
 mod comparison;
 mod dictionary;
 mod fields;
@@ -19,6 +20,9 @@ mod json_schema;
 mod mutation;
 mod ncnn;
 mod regex;
+mod npy;
+mod npz;
+mod pickle;
 mod registry;
 mod repair;
 mod safetensors;
@@ -31,7 +35,9 @@ mod shared;
 mod shrink;
 mod text;
 mod tflite;
+mod torch;
 mod tree;
+mod zip;
 
 pub use comparison::{Comparison, Operands};
 pub use dictionary::Dictionary;

@@ -11,6 +11,12 @@ static FORMATS: &[&dyn Format] = &[
     &crate::safetensors::SAFETENSORS,
     &crate::onnx::ONNX,
     &crate::sentencepiece::SENTENCEPIECE,
+    &crate::npy::NPY,
+    &crate::npz::NPZ,
+    &crate::torch::TORCH,
+    &crate::torch::TORCHSCRIPT,
+    // Binary, known by their layout.
+    &crate::pickle::PICKLE,
     // Text.
     &crate::ncnn::NCNN,
     &crate::gbnf::GBNF,

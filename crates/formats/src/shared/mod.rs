@@ -2,6 +2,7 @@
 
 pub mod charsmap;
 pub mod claim;
+pub mod elements;
 pub mod floats;
 pub mod integers;
 pub mod shape;
