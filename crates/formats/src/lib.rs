@@ -17,6 +17,7 @@ mod repair;
 mod shared;
 mod shrink;
 mod tree;
+mod whisper;
 
 pub use comparison::{Comparison, Operands};
 pub use dictionary::Dictionary;

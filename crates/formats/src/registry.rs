@@ -6,6 +6,7 @@ use crate::Format;
 static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
+    &crate::whisper::WHISPER,
     // Binary, known by their layout.
     // Text.
     // The general forms of the above.

@@ -1,5 +1,6 @@
 //! GGUF, the container of llama.cpp and the other ggml runtimes.
 
+mod adapter;
 mod array;
 mod cut_down;
 mod describe;
@@ -9,11 +10,11 @@ mod layers;
 mod names;
 mod parse;
 mod problems;
+mod projector;
 mod smaller;
 mod strategies;
 mod substitute;
 mod tensor;
-mod tensor_type;
 mod tree;
 mod value;
 mod vocabulary;

@@ -2,12 +2,12 @@
 
 use super::array::Array;
 use super::tensor::Tensor;
-use super::tensor_type::TensorType;
 use super::tree::{Entry, HEADER_LEN, MAGIC, Tree};
 use super::value::{Kind, Number, Value};
 use super::write::{offsets, padding_after};
 use crate::ParseError;
 use crate::shared::claim::Claim;
+use crate::shared::ggml_type::TensorType;
 use crate::shared::shape::Shape;
 use crate::shared::wire::{ByteOrder, Reader};
 

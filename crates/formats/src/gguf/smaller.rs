@@ -7,6 +7,7 @@ use super::names::ALIGNMENT;
 use super::tensor::plain_type;
 use super::tree::Tree;
 use super::value::Value;
+use crate::shared::ggml_data::reductions;
 use crate::shared::splice::{divisions, halvings, replaced};
 
 /// How finely a table is divided, and how many of its records get cuts of their own. A longer
@@ -109,13 +110,4 @@ pub fn cuts(tree: &Tree<'_>) -> Vec<Cut> {
         }
     }
     cuts
-}
-
-/// The smaller sizes worth trying in place of `size`.
-fn reductions(size: u64) -> impl Iterator<Item = u64> {
-    let mut sizes = vec![1, 2, size / 2, size.saturating_sub(1)];
-    sizes.retain(|new| (1..size).contains(new));
-    sizes.sort_unstable();
-    sizes.dedup();
-    sizes.into_iter()
 }

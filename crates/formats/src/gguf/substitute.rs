@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::geometry::{Geometry, names_a_dimension};
 use super::names::{ARCHITECTURE, BLOCK_COUNT, TOKENS};
 use super::strategies::{Edit, repair};
-use super::tensor_type::TensorType;
 use super::tree::Tree;
 use super::value::{Kind, Value};
 use crate::Comparison;
+use crate::shared::ggml_type::TensorType;
 use crate::shared::integers::{low_bytes, sign_extend};
 use crate::tree::Held;
 

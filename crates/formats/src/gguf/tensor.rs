@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::tensor_type::TensorType;
 use crate::shared::claim::Claim;
+use crate::shared::ggml_type::TensorType;
 use crate::shared::shape::Shape;
 
 /// ggml keeps a name and its terminator in 64 bytes.

@@ -2,6 +2,8 @@
 
 pub mod claim;
 pub mod floats;
+pub mod ggml_data;
+pub mod ggml_type;
 pub mod integers;
 pub mod shape;
 pub mod splice;

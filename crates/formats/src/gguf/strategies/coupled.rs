@@ -1,14 +1,13 @@
 //! Edits of many keys and tensors at once, after which a model should still load.
 
 use super::Edit;
-use super::tensors::random_type;
 use crate::gguf::geometry::Geometry;
 use crate::gguf::names::{
     EXPERT_COUNT, EXPERTS_USED, FEED_FORWARD_LENGTH, HEAD_COUNT, KV_HEAD_COUNT,
 };
 use crate::gguf::tensor::{Tensor, layer_name};
-use crate::gguf::tensor_type::TensorType;
 use crate::gguf::value::{Kind, Value};
+use crate::shared::ggml_type::TensorType;
 use crate::shared::shape::Shape;
 use crate::shared::{integers, one_in, pick};
 
@@ -99,7 +98,7 @@ pub fn mix_layers(edit: &mut Edit<'_>) -> Option<()> {
 
 pub fn quantize(edit: &mut Edit<'_>) -> Option<()> {
     let is_matrix = |tensor: &Tensor<'_>| tensor.shape.len() > 1;
-    let (chosen, kind) = (edit.tensor(is_matrix)?, random_type(edit.rng));
+    let (chosen, kind) = (edit.tensor(is_matrix)?, TensorType::random(edit.rng));
     let row = edit.tree.tensors[chosen].shape[0];
     let whole = row.checked_next_multiple_of(kind.block()?.elements)?;
     let old = Geometry::of(&edit.tree);

@@ -4,10 +4,10 @@ use super::Edit;
 use crate::gguf::names::ALIGNMENT;
 use crate::gguf::parse::MAX_DEPTH;
 use crate::gguf::tensor::{MAX_NAME_LEN, MAX_RANK};
-use crate::gguf::tensor_type::TensorType;
 use crate::gguf::tree::{HEADER_LEN, Site};
 use crate::gguf::value::{Kind, Value};
 use crate::shared::claim::Claim;
+use crate::shared::ggml_type::TensorType;
 use crate::shared::integers::{boundary, wrong};
 use crate::shared::shape::Shape;
 use crate::shared::{one_in, pick};
@@ -108,12 +108,7 @@ pub fn offset(edit: &mut Edit<'_>) -> Option<()> {
 pub fn tensor_type(edit: &mut Edit<'_>) -> Option<()> {
     let index = edit.tensor(|_| true)?;
     let row = edit.tree.tensors[index].shape.along(0);
-    edit.tree.tensors[index].kind = edit.draw(|edit| {
-        let wild = one_in(edit.rng, 4);
-        let code =
-            if wild { boundary(edit.rng, 4) as u32 } else { edit.rng.u32(..=TensorType::CODES) };
-        Some(TensorType(code)).filter(|kind| !kind.fits_row(row))
-    })?;
+    edit.tree.tensors[index].kind = edit.draw(|edit| TensorType::random_misfit(edit.rng, row))?;
     Some(())
 }
 

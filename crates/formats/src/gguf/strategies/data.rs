@@ -3,10 +3,7 @@
 use super::Edit;
 use crate::gguf::names::ALIGNMENT;
 use crate::gguf::value::Value;
-use crate::shared::wire::Sink;
-
-/// New data is a pattern of at most this many bytes, repeated over the tensor.
-const PATTERN_LEN: u64 = 256;
+use crate::shared::ggml_data::{PATTERN_LEN, random_bytes, with_special_float};
 
 pub fn switch_version(edit: &mut Edit<'_>) -> Option<()> {
     edit.tree.version = if edit.tree.version == 3 { 2 } else { 3 };
@@ -21,34 +18,19 @@ pub fn realign(edit: &mut Edit<'_>) -> Option<()> {
 pub fn special_floats(edit: &mut Edit<'_>) -> Option<()> {
     let index = edit.tensor(|tensor| tensor.stored > 0)?;
     let tensor = &mut edit.tree.tensors[index];
-    let layout = tensor.kind.float_layout();
-    let width = usize::from(layout.width());
-    let mut pattern = Vec::new();
-    Sink::repeat(&mut pattern, &tensor.data, tensor.stored.min(PATTERN_LEN));
-    // Most quantized blocks start with their scale.
-    let stride = tensor.kind.block().map_or(width, |block| width.max(block.bytes as usize));
-    let slot = edit.rng.choice(0..(pattern.len() + stride - width) / stride)? * stride;
-    let mut special = Vec::new();
-    special.uint(edit.tree.order, layout.special(edit.rng), layout.width());
-    pattern[slot..slot + width].copy_from_slice(&special);
-    tensor.data = if edit.rng.bool() { pattern } else { special }.into();
+    let (data, order) = (&tensor.data, edit.tree.order);
+    tensor.data = with_special_float(edit.rng, tensor.kind, order, data, tensor.stored)?.into();
     Some(())
-}
-
-fn random_bytes(edit: &mut Edit<'_>, len: u64) -> Vec<u8> {
-    let mut bytes = vec![0; len as usize];
-    edit.rng.fill(&mut bytes);
-    bytes
 }
 
 pub fn random(edit: &mut Edit<'_>) -> Option<()> {
     let index = edit.tensor(|tensor| tensor.stored > 0)?;
-    edit.tree.tensors[index].data = random_bytes(edit, PATTERN_LEN).into();
+    edit.tree.tensors[index].data = random_bytes(edit.rng, PATTERN_LEN).into();
     Some(())
 }
 
 pub fn trailing(edit: &mut Edit<'_>) -> Option<()> {
     let len = edit.rng.u64(1..=32);
-    edit.tree.tail = random_bytes(edit, len).into();
+    edit.tree.tail = random_bytes(edit.rng, len).into();
     Some(())
 }

@@ -2,11 +2,13 @@
 //!
 //! A strategy returns `None`, with the tree untouched, when the file has nothing for it to work on.
 
+mod adapter;
 mod coupled;
 mod crossover;
 mod damage;
 mod data;
 mod keys;
+mod projector;
 pub mod repair;
 mod tensors;
 #[cfg(test)]
@@ -157,4 +159,18 @@ strategies! {
         "Copy a run of tensors from another file, resized to this model";
     "crossover.tokenizer", crossover::tokenizer, KEEPS, 4,
         "Take another file's tokenizer, and resize the embedding for it";
+    "adapter.add_pair", adapter::add_pair, KEEPS, 3,
+        "Adapt one more tensor of the base model, with both low-rank matrices";
+    "adapter.remove_pair", adapter::remove_pair, KEEPS, 1,
+        "Remove both matrices that adapt one tensor";
+    "adapter.rank", adapter::rank, KEEPS, 2,
+        "Change the rank and the type of both matrices of a pair";
+    "projector.kind", projector::kind, KEEPS, 3,
+        "Name another type of projector";
+    "projector.image", projector::image, KEEPS, 1,
+        "Change the image and patch sizes, with the patch and position embeddings";
+    "projector.layers", projector::layers, KEEPS, 1,
+        "Repeat or remove the last layer of a projector's encoder";
+    "projector.merge", projector::merge, KEEPS, 1,
+        "Change how many patches are merged, and widen a projection for them";
 }

@@ -2,11 +2,11 @@
 
 use super::Edit;
 use super::values::held_integer;
-use crate::Rng;
 use crate::gguf::geometry::{Geometry, TERMS, standard_terms};
 use crate::gguf::names::{LAYER_TENSORS, MODEL_TENSORS, NAMESPACES, has_tensor_suffix, is_among};
+use crate::gguf::projector::Projector;
 use crate::gguf::tensor::{MAX_RANK, Tensor, layer_name, split_at_dot};
-use crate::gguf::tensor_type::TensorType;
+use crate::shared::ggml_type::TensorType;
 use crate::shared::shape::Shape;
 use crate::shared::text::{self, contains};
 use crate::shared::{integers, one_in, pick};
@@ -26,6 +26,9 @@ fn likely_size(edit: &mut Edit<'_>, geometry: &Geometry) -> u64 {
 
 /// Adds a tensor whose shape is what its name suggests, or now and then a guess.
 pub fn add_named(edit: &mut Edit<'_>, name: Vec<u8>) -> Option<()> {
+    if let Some(projector) = Projector::of(&edit.tree) {
+        return super::projector::add_named(edit, projector, name);
+    }
     let geometry = Geometry::of(&edit.tree);
     let unshaped = Tensor::new(name, Shape::default(), TensorType::F32);
     let (name, role) = (&unshaped.name, unshaped.role());
@@ -136,16 +139,11 @@ pub fn reshape(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-pub fn random_type(rng: &mut Rng) -> TensorType {
-    let kind = TensorType(rng.u32(..TensorType::CODES));
-    kind.block().map_or(pick(rng, &[TensorType::F16, TensorType::BF16]), |_| kind)
-}
-
 pub fn retype(edit: &mut Edit<'_>) -> Option<()> {
     let index = edit.tensor(|_| true)?;
     let Tensor { shape, kind: old, .. } = edit.tree.tensors[index];
     let suits = |kind: &TensorType| *kind != old && kind.fits_row(shape.along(0));
-    let kind = edit.draw(|edit| Some(random_type(edit.rng)).filter(suits))?;
+    let kind = edit.draw(|edit| Some(TensorType::random(edit.rng)).filter(suits))?;
     edit.tree.tensors[index].recast(shape, kind);
     Some(())
 }

@@ -252,6 +252,11 @@ fn every_mutant_shows_the_effect_of_its_strategy() {
     let mut mutant = Vec::new();
     for (index, strategy) in STRATEGIES.iter().enumerate() {
         let name = strategy.name.strip_prefix("gguf.").unwrap();
+        if name.starts_with("adapter.") || name.starts_with("projector.") {
+            // Their effects are tested beside them. A model gives them nothing to work on.
+            assert!(document.mutate(&[index], &mut mutation, &mut mutant).is_err(), "{name}");
+            continue;
+        }
         let mut applied = 0;
         for _ in 0..60 {
             if document.mutate(&[index], &mut mutation, &mut mutant).is_err() {
@@ -271,4 +276,20 @@ fn every_mutant_shows_the_effect_of_its_strategy() {
         }
         assert!(applied >= 5, "{name} applied only {applied} times");
     }
+}
+
+/// Shows `check` a generated seed and each of its mutants by one strategy, which are all valid.
+pub fn each_mutant(seed: &str, strategy: &str, check: impl Fn(&Tree<'_>, &Tree<'_>)) {
+    let seed = GGUF.generate().into_iter().find(|it| it.name == seed).unwrap().bytes;
+    let index = STRATEGIES.iter().position(|it| it.name == strategy).unwrap();
+    let (document, mut rng, mut mutant) = (GGUF.parse(&seed).unwrap(), Rng::with_seed(1), vec![]);
+    let mut applied = 0;
+    for _ in 0..60 {
+        if document.mutate(&[index], &mut Mutation::new(&mut rng, 1 << 17), &mut mutant).is_ok() {
+            assert_eq!(GGUF.parse(&mutant).unwrap().problems(), [""; 0]);
+            check(&parse(&seed).unwrap(), &parse(&mutant).unwrap());
+            applied += 1;
+        }
+    }
+    assert!(applied >= 20, "{strategy} applied only {applied} times");
 }

@@ -1,12 +1,17 @@
 //! Small valid files.
 
+mod projectors;
+mod vocabularies;
+
+use super::adapter::{ADAPTER_TYPE, GENERAL_TYPE};
+use super::geometry::Geometry;
 use super::names::*;
 use super::tensor::{Tensor, layer_name};
-use super::tensor_type::TensorType;
 use super::tree::Tree;
 use super::value::{Kind, Value};
 use super::vocabulary::{BYTE_TOKEN, CONTROL_TOKEN, NORMAL_TOKEN, UNKNOWN_TOKEN};
 use crate::Seed;
+use crate::shared::ggml_type::TensorType;
 use crate::shared::shape::Shape;
 use crate::shared::wire::ByteOrder::{self, Big, Little};
 use crate::tree::Tree as _;
@@ -46,6 +51,14 @@ pub fn other_seeds() -> Vec<Seed> {
         ("big-endian", model(Big, "llama", EMBEDDING, TensorType::F16)),
         ("value-types", value_types()),
         ("tensor-types", tensor_types()),
+        ("wide", wide()),
+        ("vocabulary-bpe", vocabularies::byte_pairs()),
+        ("vocabulary-wordpiece", vocabularies::word_pieces()),
+        ("vocabulary-unigram", vocabularies::unigrams()),
+        ("lora", adapter(0, &["token_embd", "attn_q", "ffn_down"])),
+        ("lora-experts", adapter(4, &["ffn_up_exps"])),
+        ("projector-vision", projectors::vision()),
+        ("projector-audio", projectors::audio()),
     ])
 }
 
@@ -126,6 +139,35 @@ fn vocabulary() -> Tree<'static> {
     let bytes = (0..=u8::MAX).filter(|&byte| byte != b'\n');
     let texts: Vec<_> = bytes.map(|byte| format!("<0x{byte:02X}>").into_bytes()).collect();
     tree.add_tokens(&texts, BYTE_TOKEN, usize::MAX);
+    tree
+}
+
+/// Rows that hold a block of any quantized type, and a mix of such types to ask a quantizer for.
+fn wide() -> Tree<'static> {
+    const MOSTLY_Q4_K: u64 = 15;
+    let mut tree = model(Little, "none", EMBEDDING, TensorType::F16);
+    let old = Geometry::of(&tree);
+    let new = Geometry { embedding: 256, heads: 1, kv_heads: 1, head_size: 2, ..old };
+    tree.set_geometry(&old, &new, usize::MAX);
+    tree.set(b"general.file_type", Value::u32(MOSTLY_Q4_K));
+    tree
+}
+
+/// A LoRA adapter for the base models of `llama/lora`, whose sizes its keys repeat.
+fn adapter(experts: u64, roles: &[&str]) -> Tree<'static> {
+    let mut tree = model(Little, "none", 32, TensorType::F32);
+    tree.tensors.clear();
+    tree.set(GENERAL_TYPE, Value::text("adapter"));
+    tree.set(ADAPTER_TYPE, Value::text("lora"));
+    tree.set(b"adapter.lora.alpha", Value::f32(8.0));
+    if experts > 0 {
+        tree.set_model(EXPERT_COUNT, Value::u32(experts));
+        let tokens = tree.array(Kind::U32, [7, 9].map(Value::u32));
+        tree.set(b"adapter.alora.invocation_tokens", tokens);
+    }
+    for role in roles {
+        tree.add_pair(0, role, 3);
+    }
     tree
 }
 

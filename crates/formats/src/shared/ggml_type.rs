@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use crate::shared::floats::FloatLayout;
-use crate::shared::shape::Shape;
+use super::floats::FloatLayout;
+use super::integers::boundary;
+use super::shape::Shape;
+use super::{one_in, pick};
+use crate::Rng;
 
 /// A type code as the file states it, known or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +84,18 @@ impl TensorType {
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..Self::CODES).map(Self).filter(|kind| kind.block().is_some())
+    }
+
+    /// A known type.
+    pub fn random(rng: &mut Rng) -> Self {
+        let kind = Self(rng.u32(..Self::CODES));
+        kind.block().map_or(pick(rng, &[Self::F16, Self::BF16]), |_| kind)
+    }
+
+    /// One draw for a type that is unknown, or whose blocks a row of this length cannot hold.
+    pub fn random_misfit(rng: &mut Rng, row: u64) -> Option<Self> {
+        let code = if one_in(rng, 4) { boundary(rng, 4) as u32 } else { rng.u32(..=Self::CODES) };
+        Some(Self(code)).filter(|kind| !kind.fits_row(row))
     }
 
     pub fn block(self) -> Option<Block> {
