@@ -1,0 +1,1 @@
+../llama/messages.h
