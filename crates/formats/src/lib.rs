@@ -38,6 +38,7 @@ mod tflite;
 mod torch;
 mod tree;
 mod zip;
+mod whisper;
 
 pub use comparison::{Comparison, Operands};
 pub use dictionary::Dictionary;

@@ -7,6 +7,7 @@ static FORMATS: &[&dyn Format] = &[
     // With a magic.
     &crate::gguf::GGUF,
     &crate::tflite::TFLITE,
+    &crate::whisper::WHISPER,
     // Binary, known by their layout.
     &crate::safetensors::SAFETENSORS,
     &crate::onnx::ONNX,

@@ -4,6 +4,8 @@ pub mod charsmap;
 pub mod claim;
 pub mod elements;
 pub mod floats;
+pub mod ggml_data;
+pub mod ggml_type;
 pub mod integers;
 pub mod shape;
 pub mod splice;
