@@ -7,15 +7,16 @@ use common::{Project, column};
 #[test]
 fn generated_files_are_valid_and_rewrite_byte_for_byte() {
     let project = Project::new();
-    let files = column(&project.json("generate GGUF --out seeds", 0)["files"], "");
-    assert!(files.len() >= 3);
-    for file in files {
-        let record = project.json(&format!("inspect {file} --rewrite copy"), 0);
-        assert_eq!(
-            (record["format"].as_str(), record["valid"].as_bool()),
-            (Some("gguf"), Some(true))
-        );
-        assert_eq!(project.read("copy"), project.read(&file));
+    for format in crucible_formats::all().iter().map(|format| format.name()) {
+        let line = format!("generate {} --out {format}", format.to_uppercase());
+        let files = column(&project.json(&line, 0)["files"], "");
+        for file in &files {
+            let record = project.json(&format!("inspect {file} --rewrite copy"), 0);
+            assert!(record["format"] == format && record["valid"] == true, "{file}");
+            assert_eq!(project.read("copy"), project.read(file));
+        }
+        project.run(&format!("mutate {} --count 20 --out {format}/mutants", files[0]), 0);
+        assert_eq!(project.files(&format!("{format}/mutants")).len(), 20);
     }
 }
 
@@ -31,6 +32,7 @@ fn a_damaged_file_is_explained_and_another_format_is_refused() {
     project.write("notes", "hello");
     project.write("empty", "");
     project.refuses("inspect notes", "no format that Crucible knows");
+    assert_eq!(project.json("inspect notes --format text", 0)["format"], "text");
     project.refuses("mutate empty --out mutants", "it is empty");
     project.refuses("inspect absent", "No such file");
     project.refuses("generate gif --out seeds", "not a format");

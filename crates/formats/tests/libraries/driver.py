@@ -13,5 +13,5 @@ def main(write, read):
     for path in sorted(folder.iterdir()):
         try:
             read(path)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (each library has errors of its own)
             print(path.name, ascii(error)[:200])
