@@ -79,11 +79,10 @@ pub fn detect_file(name: &str, bytes: &[u8]) -> Option<&'static dyn Format> {
     let is_named = |format: &&dyn Format| {
         name.strip_suffix(format.extension()).is_some_and(|stem| stem.ends_with('.'))
     };
-    let named = || all().iter().copied().filter(is_named);
-    let is_valid =
-        |format: &&dyn Format| format.parse(bytes).is_ok_and(|it| it.problems().is_empty());
-    (named().find(|format| format.recognizes(bytes)))
-        .or_else(|| named().find(is_valid))
-        .or_else(|| detect(bytes))
-        .or_else(|| named().next())
+    // `schema.json` says more than `json`.
+    let named = all().iter().copied().filter(is_named).max_by_key(|it| it.extension().len());
+    let suits = |format: &&dyn Format| {
+        format.recognizes(bytes) || format.parse(bytes).is_ok_and(|it| it.problems().is_empty())
+    };
+    named.filter(suits).or_else(|| detect(bytes)).or(named)
 }

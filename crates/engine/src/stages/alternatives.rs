@@ -73,8 +73,9 @@ impl Alternatives {
         Ok(matched)
     }
 
+    /// Whether the word was probed as a field's value. A name is left to ordinary comparisons.
     pub fn knows(&self, word: &[u8]) -> bool {
-        self.by_word.contains_key(word)
+        self.by_word.get(word).is_some_and(|tables| !tables.is_empty())
     }
 
     /// Each name that could stand where `observed` does among `fields`, with its table's id.
