@@ -9,7 +9,7 @@ use crate::shared::wire::{Counter, Sink};
 
 /// Lists nest this deep, and a file has fewer values than this.
 pub const MAX_DEPTH: usize = 100;
-pub const MAX_VALUES: usize = 1 << 20;
+pub const MAX_VALUES: usize = 1 << 22;
 
 pub type Text<'a> = Cow<'a, [u8]>;
 /// The indices that lead from the root to a node.
