@@ -27,6 +27,7 @@ pub fn starter_seeds() -> Vec<Seed> {
 }
 
 pub fn other_seeds() -> Vec<Seed> {
+    const MOSTLY_BF16: u32 = 24;
     const MOSTLY_Q4_0: u32 = 2 * VERSION_FACTOR + 2;
     let quantized = Header {
         audio: Half { state: 32, layers: 0, ..TINY.audio },
@@ -35,7 +36,7 @@ pub fn other_seeds() -> Vec<Seed> {
         ..TINY
     };
     vec![
-        seed("full-precision", &model(Header { file_type: 0, ..TINY })),
+        seed("bfloat16", &model(Header { file_type: MOSTLY_BF16, ..TINY })),
         seed("quantized", &model(quantized)),
     ]
 }

@@ -1,10 +1,10 @@
 //! Tokenizers of the other kinds, without tensors.
 
 use super::{EMBEDDING, model};
-use crate::gguf::names::{MERGES, TOKENIZER};
+use crate::gguf::names::{MERGES, TOKEN_TYPES, TOKENIZER};
 use crate::gguf::tree::Tree;
 use crate::gguf::value::{Kind, Value};
-use crate::gguf::vocabulary::{CONTROL_TOKEN, NORMAL_TOKEN};
+use crate::gguf::vocabulary::{BYTE_TOKEN, CONTROL_TOKEN, NORMAL_TOKEN};
 use crate::shared::ggml_type::TensorType;
 use crate::shared::wire::ByteOrder::Little;
 
@@ -34,6 +34,12 @@ fn subwords() -> [String; 6] {
 pub fn word_pieces() -> Tree<'static> {
     let mut tree = with_tokens("llama", subwords());
     tree.set(TOKENIZER, Value::text("bert"));
+    // WordPiece has no byte tokens.
+    if let Some(types) = tree.get(TOKEN_TYPES) {
+        let mut types = types.clone();
+        types.replace_integer(BYTE_TOKEN, NORMAL_TOKEN);
+        tree.set(TOKEN_TYPES, types);
+    }
     for (role, text) in [("unknown", "[UNK]"), ("seperator", "[SEP]"), ("mask", "[MASK]")] {
         let id = Value::u32(tree.vocabulary_size());
         tree.set(format!("tokenizer.ggml.{role}_token_id").into_bytes(), id);

@@ -11,12 +11,19 @@ use crate::shared::shape::Shape;
 use crate::shared::text::contains;
 
 /// The rest are learnt from the target.
-const KINDS: &[&str] = &["mlp", "ldp", "resampler", "idefics3", "pixtral", "ultravox"];
+#[rustfmt::skip]
+const KINDS: &[&str] = &[
+    "mlp", "ldp", "ldpv2", "resampler", "adapter", "qwen2vl_merger", "qwen2.5vl_merger",
+    "qwen3vl_merger", "step3vl", "gemma3", "gemma4v", "phi4", "idefics3", "pixtral", "internvl",
+    "llama4", "lfm2", "kimivl", "paddleocr", "lightonocr", "cogvlm", "janus_pro", "dots_ocr",
+    "glm4v", "youtuvl", "kimik25", "nemotron_v2_vl", "hunyuanvl", "ultravox", "qwen2a", "glma",
+    "voxtral", "meralion", "musicflamingo",
+];
 const PATCH_EMBEDDING: &[u8] = b"v.patch_embd.weight";
 
 pub fn kind(edit: &mut Edit<'_>) -> Option<()> {
     Projector::of(&edit.tree)?;
-    let kind = edit.word(KINDS, 1);
+    let kind = edit.word(KINDS, 4);
     edit.tree.set(PROJECTOR_TYPE, Value::String(kind.into()));
     Some(())
 }
