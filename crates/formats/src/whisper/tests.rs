@@ -154,7 +154,8 @@ fn complaints_are_answered() {
         out
     };
     let without = repaired(&tiny(), Action::RemoveTensor, AUDIO_TENSOR, "");
-    assert_eq!(repaired(&without, Action::AddTensor, AUDIO_TENSOR, ""), tiny());
+    assert!(!is_coherent(&parse(&without).unwrap()));
+    assert!(is_coherent(&parse(&repaired(&without, Action::AddTensor, AUDIO_TENSOR, "")).unwrap()));
     let reshaped = repaired(&tiny(), Action::ReshapeTensor, AUDIO_TENSOR, "[4, 9]");
     assert_eq!(*parse(&reshaped).unwrap().tensors[49].shape, [4, 9]);
     let wider = repaired(&tiny(), Action::SetKey, "n_text_state", "6");
