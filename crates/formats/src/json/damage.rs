@@ -68,7 +68,7 @@ pub fn string(root: &mut Node<'_>, rng: &mut Rng) -> Option<()> {
 }
 
 pub fn punctuation(root: &mut Node<'_>, rng: &mut Rng) -> Option<()> {
-    let value = &mut root.pick_mut(rng, |node| !node.value.items().is_empty())?.value;
+    let value = &mut root.pick_mut(rng, Node::has_items)?.value;
     let choice = rng.u8(..4);
     if let (0, Value::List(list)) = (choice, &mut *value) {
         list.is_closed = false;

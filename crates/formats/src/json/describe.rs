@@ -9,6 +9,8 @@ use crate::shared::text::{fingerprint, printable};
 
 /// Later items of a list are summed up in one field.
 const MOST_ITEMS: usize = 2048;
+/// So are the items of a list whose own path is longer than this.
+const LONGEST_PATH: usize = 256;
 /// An array of up to this many words, such as a shape, is one field.
 const SHORT_ARRAY: usize = 8;
 
@@ -48,7 +50,7 @@ pub fn fields(fields: &mut Fields, path: &str, value: &Value<'_>) {
     } else {
         let mut later = Vec::new();
         for (index, item) in list.items.iter().enumerate() {
-            match index < MOST_ITEMS {
+            match index < MOST_ITEMS && path.len() <= LONGEST_PATH {
                 true => self::fields(fields, &format!("{path}{}", step(index, item)), &item.value),
                 false => item.write(&mut later),
             }

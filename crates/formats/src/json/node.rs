@@ -72,6 +72,10 @@ impl<'a> Node<'a> {
         self.name().is_some_and(|own| *own == *name.as_ref())
     }
 
+    pub fn has_items(&self) -> bool {
+        !self.value.items().is_empty()
+    }
+
     pub fn rename(&mut self, name: &[u8]) {
         let colon = self.key.as_ref().map_or(&b":"[..], |key| key.colon);
         self.key = Some(Key { text: escaped(name).into(), colon });

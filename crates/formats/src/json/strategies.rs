@@ -66,10 +66,6 @@ fn other_text(edit: &mut Edit<'_>, text: &[u8]) -> Vec<u8> {
     learnt.map_or_else(|| random::edited_text(edit.rng, text), Into::into)
 }
 
-fn has_items(node: &Node<'_>) -> bool {
-    !node.value.items().is_empty()
-}
-
 fn number(edit: &mut Edit<'_>) -> Option<()> {
     let value = &mut edit.tree.root.pick_mut(edit.rng, |node| node.value.is_number())?.value;
     let nearby = random::nearby(edit.rng, value).filter(|_| edit.rng.bool());
@@ -86,7 +82,7 @@ fn string(edit: &mut Edit<'_>) -> Option<()> {
 
 fn replace(edit: &mut Edit<'_>) -> Option<()> {
     let any = one_in(edit.rng, 4);
-    let node = edit.tree.root.pick_mut(edit.rng, |node| any || !has_items(node))?;
+    let node = edit.tree.root.pick_mut(edit.rng, |node| any || !node.has_items())?;
     node.value = random::value(edit.rng, 2);
     Some(())
 }
@@ -94,7 +90,7 @@ fn replace(edit: &mut Edit<'_>) -> Option<()> {
 fn copy(edit: &mut Edit<'_>) -> Option<()> {
     let root = &mut edit.tree.root;
     let value = root.at(&root.pick(edit.rng, |_| true)?)?.value.clone();
-    root.pick_mut(edit.rng, |node| !has_items(node))?.value = value;
+    root.pick_mut(edit.rng, |node| !node.has_items())?.value = value;
     Some(())
 }
 
@@ -110,7 +106,7 @@ fn wrap(edit: &mut Edit<'_>) -> Option<()> {
 }
 
 fn hoist(edit: &mut Edit<'_>) -> Option<()> {
-    let node = edit.tree.root.pick_mut(edit.rng, has_items)?;
+    let node = edit.tree.root.pick_mut(edit.rng, Node::has_items)?;
     node.value = edit.rng.choice(node.value.items())?.value.clone();
     Some(())
 }
@@ -128,13 +124,13 @@ fn add(edit: &mut Edit<'_>) -> Option<()> {
 }
 
 fn remove(edit: &mut Edit<'_>) -> Option<()> {
-    let items = edit.tree.root.pick_mut(edit.rng, has_items)?.value.items_mut()?;
+    let items = edit.tree.root.pick_mut(edit.rng, Node::has_items)?.value.items_mut()?;
     items.drain(random_run(edit.rng, items.len(), 3)?);
     Some(())
 }
 
 fn repeat(edit: &mut Edit<'_>) -> Option<()> {
-    let items = edit.tree.root.pick_mut(edit.rng, has_items)?.value.items_mut()?;
+    let items = edit.tree.root.pick_mut(edit.rng, Node::has_items)?.value.items_mut()?;
     let item = edit.rng.choice(&*items)?.clone();
     let room = edit.max_len / (item.written_len() as usize + 1);
     items.extend(std::iter::repeat_n(item, pick(edit.rng, &[1, 1, 2, 16, 64, 257]).min(room)));
@@ -163,7 +159,7 @@ fn crossover(edit: &mut Edit<'_>) -> Option<()> {
     let piece =
         donor.at(&donor.pick(edit.rng, |_| true)?).filter(|it| is_well_formed(&it.value))?;
     let namesake = piece.name().and_then(|name| root.pick(edit.rng, |node| node.is_named(&name)));
-    let path = namesake.or_else(|| root.pick(edit.rng, |node| !has_items(node)))?;
+    let path = namesake.or_else(|| root.pick(edit.rng, |node| !node.has_items()))?;
     root.at_mut(&path)?.value = piece.value.clone();
     Some(())
 }

@@ -132,3 +132,14 @@ fn cuts_reach_the_one_value_that_matters() {
     }
     assert_eq!(text, br#""needle""#);
 }
+
+#[test]
+fn long_lists_and_long_paths_are_summed_up_and_still_differ() {
+    let long_list = |last| format!("[{}{last}]", "0,".repeat(3000));
+    let long_path =
+        |last| format!("{}[0,[{last}]]{}", r#"{"abcdefgh":"#.repeat(40), "}".repeat(40));
+    for (texts, count) in [([1, 2].map(long_list), 2049), ([1, 2].map(long_path), 1)] {
+        let [before, after] = texts.map(|text| JSON.parse(text.as_bytes()).unwrap().fields());
+        assert_eq!((before.len(), differences(&before, &after).len()), (count, 1));
+    }
+}

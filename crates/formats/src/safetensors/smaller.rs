@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::file::File;
+use super::file::{File, METADATA};
 use super::tensors::Table;
 use crate::json::smaller as json;
 use crate::shared::splice::{divisions, halvings};
@@ -59,9 +59,9 @@ impl Cut {
     }
 }
 
-/// Keeps every name if that can fit, with dimensions as large as they can be, and else the first tensors.
+/// Gives up large dimensions first, then the metadata, and then the last tensors.
 pub fn cut_down<'a>(file: &File<'a>, fits: impl Fn(&File<'a>) -> bool) -> File<'a> {
-    let count = Table::read(file).map_or(0, |table| table.tensors.len());
+    let mut count = Table::read(file).map_or(0, |table| table.tensors.len());
     let narrower = [256, 64, 16, 8, 4, 2, 1].map(|limit| Cut::Dimensions(0..count, limit));
     let mut file = file.clone();
     for cut in narrower {
@@ -70,9 +70,8 @@ pub fn cut_down<'a>(file: &File<'a>, fits: impl Fn(&File<'a>) -> bool) -> File<'
         }
     }
     if !fits(&file) {
-        file.header.value.remove(super::file::METADATA);
+        file.header.value.remove(METADATA);
     }
-    let mut count = count;
     while count > 0 && !fits(&file) {
         Cut::Tensors(count / 2..count).make(&mut file);
         count /= 2;

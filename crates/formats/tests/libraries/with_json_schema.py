@@ -8,9 +8,17 @@ SCHEMA = {
     "type": "object",
     "properties": {
         "név": {"type": "string", "pattern": "^[A-Z][a-z]+$"},
-        "tags": {"type": "array", "items": {"$ref": "#/$defs/a~1b"}, "uniqueItems": True},
+        "tags": {
+            "type": "array",
+            "items": {"$ref": "#/$defs/a~1b"},
+            "uniqueItems": True,
+        },
     },
-    "$defs": {"a/b": {"oneOf": [{"enum": [1, "one", None]}, {"type": "integer", "minimum": 2}]}},
+    "$defs": {
+        "a/b": {
+            "oneOf": [{"enum": [1, "one", None]}, {"type": "integer", "minimum": 2}]
+        }
+    },
 }
 
 

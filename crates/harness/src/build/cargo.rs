@@ -79,3 +79,57 @@ pub(super) fn build(
         if pinned { slot.once(run_cargo) } else { run_cargo(&slot.folder).map(|()| slot.folder) }?;
     Ok(folder.join("target").join(target).join("release"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::{Driver, Recipe};
+    use crate::{Replayer, Settings, Target, catalogue};
+    use crucible_evidence::Class;
+    use crucible_process::Sandbox;
+    use include_dir::{Dir, include_dir};
+
+    static PANICKY: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../controls/panicky");
+
+    fn panicky() -> Harness {
+        Harness { files: &PANICKY, ..catalogue::find("safetensors/load").unwrap() }
+    }
+
+    /// The control has no dependency, so any crate will do as its source.
+    fn built(harness: &Harness, driver: Driver) -> Result<PathBuf, HarnessError> {
+        let compiler = Compiler::new(driver, &harness.settings.sanitizers, &|_| {})?;
+        build(
+            harness,
+            "project.toml",
+            env!("CARGO_MANIFEST_DIR").as_ref(),
+            true,
+            &compiler,
+            &|_| {},
+        )
+    }
+
+    #[test]
+    fn a_panic_is_a_fault_and_no_sanitizer_is_claimed() {
+        let archive = built(&panicky(), Driver::Crucible).unwrap().join("libpanicky.a");
+        let entry = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../controls/panicky/entry.c");
+        let recipe = Recipe::entry(&entry, vec![archive.display().to_string()]).unwrap();
+        for driver in [Driver::Crucible, Driver::PlainLibFuzzer] {
+            let binary = recipe.build(driver, &|_| {}).unwrap();
+            let target = Target::at(&binary, Sandbox::detect().unwrap()).unwrap();
+            let mut replayer = Replayer::new(&target);
+            let mut class = |input: &[u8]| {
+                replayer.examine(input, "a test").unwrap().2.finding().map(|fault| fault.class)
+            };
+            assert_eq!([class(&[2]), class(&[3])], [None, Some(Class::Panic)], "{driver:?}");
+            assert!(target.record().detectors.iter().all(|it| !it.name.contains("Sanitizer")));
+        }
+    }
+
+    #[test]
+    fn sanitizers_and_line_coverage_are_refused() {
+        let sanitized = Harness { settings: Settings::default(), ..panicky() };
+        for outcome in [built(&sanitized, Driver::Crucible), built(&panicky(), Driver::Coverage)] {
+            assert!(matches!(outcome, Err(HarnessError::RustRuntime { .. })));
+        }
+    }
+}

@@ -35,7 +35,7 @@ fn has_properties(schema: &Value<'_>) -> bool {
     schema.get("properties").is_some_and(|properties| !properties.items().is_empty())
 }
 
-fn is_listed(names: &Value<'_>, name: &[u8]) -> Option<usize> {
+fn position_in(names: &Value<'_>, name: &[u8]) -> Option<usize> {
     names.items().iter().position(|item| item.value.text().is_some_and(|text| *text == *name))
 }
 
@@ -46,7 +46,7 @@ pub fn add_property(edit: &mut Edit<'_>) -> Option<()> {
     schema.entry("properties", Value::list(true, Vec::new()))?.set(&name, new)?;
     if edit.rng.bool() {
         let required = schema.entry("required", Value::array([]))?;
-        if is_listed(required, &name).is_none() {
+        if position_in(required, &name).is_none() {
             required.items_mut()?.push(Value::string(name).into());
         }
     }
@@ -62,11 +62,12 @@ pub fn rename_property(edit: &mut Edit<'_>) -> Option<()> {
     let sibling = rng.choice(properties.items())?.name()?;
     let name = if rng.bool() { edited_text(rng, &sibling) } else { random::name(rng) };
     let required = schema.get("required");
-    if properties.get(&name).is_some() || required.is_some_and(|it| is_listed(it, &name).is_some())
+    if properties.get(&name).is_some()
+        || required.is_some_and(|it| position_in(it, &name).is_some())
     {
         return None;
     }
-    if let Some(at) = required.and_then(|names| is_listed(names, &old)) {
+    if let Some(at) = required.and_then(|names| position_in(names, &old)) {
         schema.entry("required", Value::array([]))?.items_mut()?[at].value = Value::string(&name);
     }
     schema.entry("properties", Value::array([]))?.items_mut()?[index].rename(&name);

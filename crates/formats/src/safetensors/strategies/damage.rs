@@ -35,18 +35,14 @@ pub fn value(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
-fn has_items(node: &Node<'_>) -> bool {
-    !node.value.items().is_empty()
-}
-
 pub fn missing(edit: &mut Edit<'_>) -> Option<()> {
-    let items = edit.tree.header.pick_mut(edit.rng, has_items)?.value.items_mut()?;
+    let items = edit.tree.header.pick_mut(edit.rng, Node::has_items)?.value.items_mut()?;
     items.remove(edit.rng.usize(..items.len()));
     Some(())
 }
 
 pub fn duplicate(edit: &mut Edit<'_>) -> Option<()> {
-    let items = edit.tree.header.pick_mut(edit.rng, has_items)?.value.items_mut()?;
+    let items = edit.tree.header.pick_mut(edit.rng, Node::has_items)?.value.items_mut()?;
     items.push(edit.rng.choice(&*items)?.clone());
     Some(())
 }
