@@ -25,8 +25,9 @@ fn mutants(format: &dyn Format, strategy: &str) -> Vec<Vec<u8>> {
     let name = format!("{}.{strategy}", format.name());
     let index = format.strategies().iter().position(|it| it.name == name).unwrap();
     let (seeds, mut rng) = (format.starter_seeds(), Rng::with_seed(2));
+    let donor = format.generate().pop().unwrap().bytes;
     let mutant = |seed: &crate::Seed| {
-        let (donor, mut out) = (Some(&seeds[seeds.len() - 1].bytes[..]), Vec::new());
+        let (donor, mut out) = (Some(&donor[..]), Vec::new());
         let mut mutation = Mutation { donor, ..Mutation::new(&mut rng, 20_000) };
         format.parse(&seed.bytes).unwrap().mutate(&[index], &mut mutation, &mut out).ok()?;
         Some(out)

@@ -49,11 +49,13 @@ pub fn pickles<'a>(zip: &Zip<'a>) -> Vec<(usize, Member<'a>)> {
 /// The storages that their members do not hold, and the tensors that their storages do not.
 pub fn misfits(zip: &Zip<'_>, pickle: &Member<'_>, graph: &Graph<'_>) -> Vec<String> {
     let sizes: HashMap<_, _> = zip.members.iter().map(|it| (it.name(), it.size())).collect();
+    // PyTorch leaves out the data of the inputs that it traced a module with.
+    let has_data = record_name(pickle) != b"traced_inputs.pkl";
     let storage = |storage: Storage| {
         let name = storage_name(pickle, &storage.key);
         let fault = match (sizes.get(&*name), storage.len()) {
             (None, _) => "is missing",
-            (Some(&size), Some(len)) if len <= size => return None,
+            (Some(&size), Some(len)) if len <= size || !has_data => return None,
             _ => "has fewer elements than are stated",
         };
         Some(format!("the storage {} {fault}", printable(&name)))

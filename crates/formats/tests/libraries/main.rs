@@ -108,3 +108,9 @@ fn check_scripts_in(folder: &Path) {
 fn files_rewrite_exactly_and_valid_mutants_are_read() {
     check_scripts_in(&here());
 }
+
+#[test]
+#[ignore = "needs LIBRARIES_PYTHON to name a Python that has PyTorch"]
+fn pytorch_agrees() {
+    check_scripts_in(&here().join("heavy"));
+}
