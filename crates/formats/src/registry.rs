@@ -12,7 +12,10 @@ static FORMATS: &[&dyn Format] = &[
     &crate::torch::TORCHSCRIPT,
     // Binary, known by their layout.
     &crate::pickle::PICKLE,
+    &crate::safetensors::SAFETENSORS,
     // Text.
+    &crate::json_schema::JSON_SCHEMA,
+    &crate::json::JSON,
     // The general forms of the above.
 ];
 
