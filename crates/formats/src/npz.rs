@@ -59,11 +59,10 @@ fn problems(zip: &Zip<'_>) -> Vec<String> {
 }
 
 fn cap(zip: &mut Zip<'_>, most: u64) -> Option<()> {
-    const MAX_LEN: usize = 1 << 16;
     for member in zip.members.iter_mut().filter(|member| is_array(member)) {
         let mut array = Npy::parse(member.content()?).ok()?;
         let shape: Vec<_> = array.header()?.shape.iter().map(|&size| size.min(most)).collect();
-        array.recast(Change::Shape(&shape), MAX_LEN)?;
+        array.recast(Change::Shape(&shape), array.stored.min(1 << 16) as usize)?;
         member.set_content(array.to_bytes());
     }
     Some(())

@@ -44,7 +44,21 @@ fn graph<'m>(member: &'m Member<'_>) -> Option<Graph<'m>> {
     Some(Graph::new(is_pickle(member).then(|| member.content())??))
 }
 
-fn member_fields(member: &Member<'_>, fields: &mut Fields) {
+fn content_fields(member: &Member<'_>, fields: &mut Fields) {
+    let prefix = format!("{}: ", printable(member.name()));
+    if let Some(array) = array(member) {
+        array.fields_under(&prefix, fields);
+    } else if let Some(graph) = graph(member) {
+        graph.fields_under(&prefix, fields);
+    } else if let Some(source) = member.name().ends_with(b".py").then(|| member.content()).flatten()
+    {
+        for (number, line) in (1..=1000).zip(source.split(|&byte| byte == b'\n')) {
+            fields.add(format!("{prefix}line {number}"), printable(line));
+        }
+    }
+}
+
+fn record_fields(member: &Member<'_>, fields: &mut Fields) {
     let (name, Member { central, local, .. }) = (printable(member.name()), member);
     fields.add(&name, format!("{} bytes, #{:08x}", member.size(), central.get(Field::Crc)));
     let [method, flags, version, time, attributes] =
@@ -72,21 +86,12 @@ fn member_fields(member: &Member<'_>, fields: &mut Fields) {
     if local.name() != central.name() {
         fields.add(format!("{name}: local name"), printable(local.name()));
     }
-    let prefix = format!("{name}: ");
-    if let Some(array) = array(member) {
-        array.fields_under(&prefix, fields);
-    } else if let Some(graph) = graph(member) {
-        graph.fields_under(&prefix, fields);
-    } else if let Some(source) = member.name().ends_with(b".py").then(|| member.content()).flatten()
-    {
-        for (number, line) in (1..=1000).zip(source.split(|&byte| byte == b'\n')) {
-            fields.add(format!("{prefix}line {number}"), printable(line));
-        }
-    }
 }
 
 pub fn fields(zip: &Zip<'_>, fields: &mut Fields) {
-    zip.members.iter().for_each(|member| member_fields(member, fields));
+    // Contents come first: a change in them says more than the checksum that follows from it.
+    zip.members.iter().for_each(|member| content_fields(member, fields));
+    zip.members.iter().for_each(|member| record_fields(member, fields));
     if let Some(end) = &zip.end {
         fields.add("zip64", end.zip64);
         fields.add("comment", printable(end.comment()));

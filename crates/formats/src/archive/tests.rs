@@ -168,3 +168,22 @@ fn a_large_file_is_cut_down_with_all_of_its_tensors() {
         assert!(large.len() > 160_000 && fields.contains(tensor) && fields.contains(other));
     }
 }
+
+#[test]
+fn headers_and_pickles_past_their_limits_are_problems() {
+    let npy = by_name("npy").unwrap();
+    let with_header = |text: String| {
+        let len = (text.len() as u32 + 1).to_le_bytes();
+        problems(npy, &[b"\x93NUMPY\x02\x00", &len[..], text.as_bytes(), b"\n"].concat())
+    };
+    assert!(with_header("[".repeat(100_000)).contains("nests over"));
+    assert!(with_header(" ".repeat(1 << 20)).contains("limit"));
+    let shape = "1,".repeat(65);
+    let header = format!("{{'descr':'|S0','fortran_order':False,'shape':({shape})}}");
+    assert!(with_header(header).contains("more than 64 dimensions"));
+
+    let (torch, seed) = first_seed("torch");
+    let mut zip = open(&seed).unwrap();
+    (0..16).for_each(|number| zip.put(format!("m/{number}.pkl").as_bytes(), b"N.".into()).unwrap());
+    assert_eq!(problems(torch, &zip.to_bytes()), "more pickles than the limit of 16");
+}

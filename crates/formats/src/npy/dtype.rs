@@ -18,8 +18,9 @@ fn plain_size(code: &[u8]) -> Option<u64> {
     let code = str::from_utf8(code).ok()?;
     let code = code.strip_prefix(['<', '>', '|', '=']).unwrap_or(code);
     let (kind, rest) = code.split_at_checked(1)?;
+    let is_unit = |text: &str| text.trim_start_matches(char::is_alphanumeric) == "]";
     let digits = match rest.split_once('[') {
-        Some((digits, unit)) if "mM".contains(kind) && unit.ends_with(']') => digits,
+        Some((digits, unit)) if "mM".contains(kind) && is_unit(unit) => digits,
         _ => rest,
     };
     match (kind, digits.parse::<u32>().ok()?.into()) {

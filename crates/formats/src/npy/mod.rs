@@ -84,7 +84,6 @@ impl Npy<'_> {
         const SUMMARIZED: usize = 4096;
         let mut add = |name: &str, value: String| fields.add(format!("{prefix}{name}"), value);
         add("version", format!("{}.{}", self.version[0], self.version[1]));
-        add("header", format!("{} bytes, {}", self.text.len(), fingerprint(&self.text)));
         if self.header_len != Claim::TRUE {
             add("header length", format!("{:?}", self.header_len));
         }
@@ -96,6 +95,7 @@ impl Npy<'_> {
             }
             None => add("text", printable(self.text.trim_ascii())),
         }
+        add("header", format!("{} bytes, {}", self.text.len(), fingerprint(&self.text)));
         let start = &self.data[..self.data.len().min(SUMMARIZED)];
         add("data", format!("{} bytes, {}", self.stored, fingerprint(start)));
     }

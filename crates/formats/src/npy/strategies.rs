@@ -7,9 +7,9 @@ use super::{Change, Edit, Npy, dtype};
 use crate::shared::claim::Claim;
 use crate::shared::elements::{awkward_pattern, reshaped};
 use crate::shared::integers::{boundary, wrong};
-use crate::shared::pick;
 use crate::shared::shape::Shape;
 use crate::shared::splice::replaced;
+use crate::shared::{pick, pick_index};
 use crate::tree::Tree;
 
 /// Calls the macro in the first brackets with the heading in the second, the given rows, and the
@@ -103,7 +103,7 @@ pub fn bad_key(edit: &mut Edit<'_>) -> Option<()> {
 
 pub fn bad_syntax(edit: &mut Edit<'_>) -> Option<()> {
     let text = edit.tree.text.trim_ascii_end();
-    let at = crate::shared::pick_index(edit.rng, text, |byte| b"{}()[]':".contains(byte))?;
+    let at = pick_index(edit.rng, text, |byte| b"{}()[]':".contains(byte))?;
     let with = match (text[at], edit.rng.u8(..3)) {
         (b'(', 0) => b"(".repeat(pick(edit.rng, &[2, MAX_DEPTH, 1000])),
         (b'(', 1) => b"(-".to_vec(),

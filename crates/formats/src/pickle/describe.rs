@@ -12,6 +12,14 @@ const SHOWN: usize = 240;
 /// Containers further in are shown as one field.
 const MAX_DEPTH: usize = 8;
 
+/// Without a fingerprint of the rest, which each alias of a long string would compute again.
+fn brief(text: &[u8]) -> String {
+    match text.split_at_checked(80) {
+        Some((start, [_, ..])) => format!("{}… ({} bytes)", printable(start), text.len()),
+        _ => printable(text),
+    }
+}
+
 impl Graph<'_> {
     fn show_all(&self, brackets: [&str; 2], nodes: impl Iterator<Item = usize>, out: &mut String) {
         *out += brackets[0];
@@ -39,18 +47,16 @@ impl Graph<'_> {
             }
             Kind::Global => {
                 let (module, name) = self.global(node).unwrap_or_default();
-                format!("{}.{}", printable(module), printable(name))
+                format!("{}.{}", brief(module), brief(name))
             }
-            Kind::Integer => {
-                maker.number().map_or_else(|| printable(maker.text()), |n| n.to_string())
-            }
-            Kind::Text | Kind::Persistent => format!("'{}'", printable(maker.text())),
-            Kind::Bytes => format!("b'{}'", printable(maker.text())),
+            Kind::Integer => maker.number().map_or_else(|| brief(maker.text()), |n| n.to_string()),
+            Kind::Text | Kind::Persistent => format!("'{}'", brief(maker.text())),
+            Kind::Bytes => format!("b'{}'", brief(maker.text())),
             _ => match maker.code {
                 op::NONE => "None".into(),
                 op::NEWTRUE => "True".into(),
                 op::NEWFALSE => "False".into(),
-                op::FLOAT => printable(maker.text()),
+                op::FLOAT => brief(maker.text()),
                 op::BINFLOAT => {
                     format!("{:?}", f64::from_bits(maker.number().unwrap_or(0).swap_bytes() as u64))
                 }
@@ -88,9 +94,6 @@ impl Graph<'_> {
     }
 
     pub fn fields_under(&self, prefix: &str, fields: &mut Fields) {
-        let program = &self.bytes[..self.bytes.len() - self.rest.len()];
-        let summary = format!("{}, {}", self.ops.len(), fingerprint(program));
-        fields.add(format!("{prefix}operations"), summary);
         for op in self.ops.iter().take(1).filter(|op| op.code == op::PROTO) {
             fields.add(format!("{prefix}protocol"), op.argument[0]);
         }
@@ -101,6 +104,9 @@ impl Graph<'_> {
         if let Some(fault) = &self.fault {
             fields.add(format!("{prefix}fault"), fault);
         }
+        let program = &self.bytes[..self.bytes.len() - self.rest.len()];
+        let summary = format!("{}, {}", self.ops.len(), fingerprint(program));
+        fields.add(format!("{prefix}operations"), summary);
     }
 
     pub fn structure(&self, hasher: &mut impl Hasher) {

@@ -79,8 +79,8 @@ impl Inert {
 fn spelt<'a>(op: &op::Op<'a>) -> Option<Name<'a>> {
     match op.code {
         op::GLOBAL | op::INST => {
-            let at = op.argument.iter().position(|&byte| byte == b'\n')?;
-            Some((&op.argument[..at], &op.argument[at + 1..]))
+            let at = op.argument.iter().take(op::MAX_NAME_LEN).position(|&byte| byte == b'\n');
+            Some(at.map_or((op.argument, &[]), |at| (&op.argument[..at], &op.argument[at + 1..])))
         }
         op::EXT1 | op::EXT2 | op::EXT4 => Some((b"<extension>", op.argument)),
         _ => None,
@@ -92,7 +92,7 @@ impl<'a> Graph<'a> {
         let value = self.value(node);
         match (value.kind, &value.operands[..]) {
             (Kind::Global, &[module, name]) => {
-                Some(self.text(module).zip(self.text(name)).unwrap_or((b"<computed>", b"")))
+                Some(self.name(module).zip(self.name(name)).unwrap_or((b"<computed>", b"")))
             }
             (Kind::Global, _) => spelt(&self.maker(node)),
             _ => None,

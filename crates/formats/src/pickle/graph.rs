@@ -232,8 +232,10 @@ impl<'a> Graph<'a> {
         (self.value(node).kind == Kind::Integer).then(|| self.maker(node).number())?
     }
 
-    pub fn text(&self, node: usize) -> Option<&'a [u8]> {
-        (self.value(node).kind == Kind::Text).then(|| self.maker(node).text())
+    /// A string that is short enough to be a name.
+    pub fn name(&self, node: usize) -> Option<&'a [u8]> {
+        let text = self.maker(node).text();
+        (self.value(node).kind == Kind::Text && text.len() <= op::MAX_NAME_LEN).then_some(text)
     }
 
     pub fn tuple(&self, node: usize) -> Option<&[Item]> {

@@ -138,6 +138,9 @@ opcodes! {
 }
 
 pub const HIGHEST_PROTOCOL: u8 = 5;
+/// Longer numbers and names are not interpreted. The memo can repeat one at little cost, and reading
+/// it each time would take quadratic time.
+pub const MAX_NAME_LEN: usize = 255;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Op<'a> {
@@ -169,6 +172,7 @@ impl<'a> Op<'a> {
 
     /// The argument as a number, if it is one that fits.
     pub fn number(&self) -> Option<i64> {
+        (self.argument.len() <= MAX_NAME_LEN).then_some(())?;
         if matches!(self.code, INT | LONG | PUT | GET) {
             let digits = self.argument.strip_suffix(b"L").unwrap_or(self.argument);
             return str::from_utf8(digits).ok()?.parse().ok();

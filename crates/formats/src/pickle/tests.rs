@@ -150,3 +150,11 @@ fn cycles_doubling_and_deep_nesting_stop_at_their_limits() {
     let long = vec![op::MARK; graph::MAX_OPS + 1];
     assert!(Graph::new(&long).fault.unwrap().contains("operations"));
 }
+
+#[test]
+fn a_name_past_the_limit_is_not_read_yet_counts_as_foreign() {
+    let long = "a".repeat(op::MAX_NAME_LEN + 1);
+    let from_the_stack = [format!("V{long}\nVb\n").as_bytes(), b"\x93."].concat();
+    assert_eq!(foreign_names(&from_the_stack), ["<computed>."]);
+    assert_eq!(foreign_names(format!("c{long}\nb\n.").as_bytes()).len(), 1);
+}

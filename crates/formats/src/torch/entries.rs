@@ -86,7 +86,7 @@ pub fn crossover(edit: &mut Edit<'_>) -> Option<()> {
     let donor = donor_pickle(edit)?;
     let graph = Graph::new(donor.content()?);
     let entry = edit.rng.choice(entries(&graph))?;
-    insert(edit, graph.text(entry.key)?, entry.tensor, false)
+    insert(edit, graph.name(entry.key)?, entry.tensor, false)
 }
 
 fn take_out(edit: &mut Edit<'_>, sheet: &Sheet<'_>, entry: &Entry) -> Option<()> {
@@ -103,7 +103,7 @@ pub fn remove(edit: &mut Edit<'_>) -> Option<()> {
 pub fn repair(edit: &mut Edit<'_>, repair: &Repair) -> Option<()> {
     let (pickle, name) = (main_pickle(edit)?, repair.name.as_bytes());
     let sheet = Sheet::new(&pickle)?;
-    let named = entries(&sheet.graph).into_iter().find(|it| sheet.graph.text(it.key) == Some(name));
+    let named = entries(&sheet.graph).into_iter().find(|it| sheet.graph.name(it.key) == Some(name));
     match (repair.action, named) {
         (Action::AddTensor, None) => {
             insert(edit, name, Tensor::dense(Inert::FLOATS, "", Shape::new(&[1])), false)
@@ -123,10 +123,11 @@ pub fn put_record(edit: &mut Edit<'_>, record: &str, text: &str) -> Option<()> {
 }
 
 pub fn set_record(edit: &mut Edit<'_>) -> Option<()> {
-    let (record, text) = match edit.rng.u8(..4) {
+    let (record, text) = match edit.rng.u8(..5) {
         0 => ("version", format!("{}\n", edit.rng.u8(2..=10))),
         1 => ("byteorder", pick(edit.rng, &["little", "big"]).into()),
         2 => (".storage_alignment", (1 << edit.rng.u32(..13)).to_string()),
+        3 => ("extra/", String::new()),
         _ => (".data/serialization_id", edit.rng.u64(..).to_string()),
     };
     put_record(edit, record, &text)

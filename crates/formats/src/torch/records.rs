@@ -48,17 +48,19 @@ pub fn pickles<'a>(zip: &Zip<'a>) -> Vec<(usize, Member<'a>)> {
 
 /// The storages that their members do not hold, and the tensors that their storages do not.
 pub fn misfits(zip: &Zip<'_>, pickle: &Member<'_>, graph: &Graph<'_>) -> Vec<String> {
-    let sizes: HashMap<_, _> = zip.members.iter().map(|it| (it.name(), it.size())).collect();
+    let folder = storage_name(pickle, b"");
+    let sizes: HashMap<_, _> = (zip.members.iter())
+        .filter_map(|member| Some((member.name().strip_prefix(&*folder)?, member.size())))
+        .collect();
     // PyTorch leaves out the data of the inputs that it traced a module with.
     let has_data = record_name(pickle) != b"traced_inputs.pkl";
     let storage = |storage: Storage| {
-        let name = storage_name(pickle, &storage.key);
-        let fault = match (sizes.get(&*name), storage.len()) {
+        let fault = match (sizes.get(&*storage.key), storage.len()) {
             (None, _) => "is missing",
             (Some(&size), Some(len)) if len <= size || !has_data => return None,
             _ => "has fewer elements than are stated",
         };
-        Some(format!("the storage {} {fault}", printable(&name)))
+        Some(format!("storage {} {fault}", printable(&storage.key)))
     };
     let tensor = |(_, tensor): (usize, Tensor)| {
         let Tensor { offset, size, stride, storage, .. } = &tensor;
@@ -87,7 +89,8 @@ pub fn problems(zip: &Zip<'_>) -> Vec<String> {
     for (_, pickle) in pickles(zip) {
         let Some(graph) = pickle.content().map(Graph::new) else { continue };
         let faults = graph.fault.clone().into_iter().chain(misfits(zip, &pickle, &graph));
-        problems.extend(faults.map(|fault| format!("{}: {fault}", printable(pickle.name()))));
+        let name = printable(pickle.name());
+        problems.extend(faults.map(|fault| format!("{name}: {fault}")));
     }
     problems
 }
@@ -112,14 +115,16 @@ pub fn filled(pattern: &[u8], len: u64) -> Vec<u8> {
 
 /// Gives each tensor a small storage of its own.
 pub fn cap(zip: &mut Zip<'_>, most: u64) -> Option<()> {
-    const MAX_LEN: u64 = 1 << 16;
+    let mut allowance: u64 = 16 << 20;
     for (index, pickle) in pickles(zip) {
         let (graph, mut splices) = (Graph::new(pickle.content()?), Vec::new());
         for (node, old) in Tensor::all(&graph) {
             let size: Shape = old.size.iter().map(|&size| size.min(most)).collect();
             let new = Tensor::dense(old.storage.kind, format!("{most}x{node}"), size);
-            let data = filled(FILLER, new.storage.len().filter(|&len| len <= MAX_LEN)?);
-            let name = storage_name(&pickle, &new.storage.key);
+            let (name, len) = (storage_name(&pickle, &new.storage.key), new.storage.len()?);
+            // A member's records take some hundreds of bytes besides.
+            allowance = allowance.checked_sub(len.checked_add(2 * name.len() as u64 + 512)?)?;
+            let data = filled(FILLER, len);
             zip.members.push(Member::new(&name, data, pickle.style())?);
             splices.push(graph.replacing(node, new.emit()));
         }

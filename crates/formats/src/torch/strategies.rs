@@ -51,7 +51,7 @@ macro_rules! torch_strategies {
             "storage.bad_member", torch_damage::member, BREAKS, 2,
                 "Shorten or remove a storage's member";
             "record.set", entries::set_record, KEEPS, 2,
-                "Set the version, the byte order or the alignment";
+                "Set the version, the byte order, the alignment or the id, or add a folder";
             "record.rename_root", entries::rename_root, KEEPS, 1,
                 "Rename the folder that holds the members";
             "record.bad_version", torch_damage::version, BREAKS, 1,

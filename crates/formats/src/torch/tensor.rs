@@ -25,11 +25,11 @@ impl Storage {
         let [tag, kind, key, location, elements, ..] = id else { return None };
         let storage = Self {
             kind: graph.inert(kind.node)?,
-            key: graph.text(key.node)?.into(),
-            location: graph.text(location.node)?.into(),
+            key: graph.name(key.node)?.into(),
+            location: graph.name(location.node)?.into(),
             elements: graph.integer(elements.node)? as u64,
         };
-        (graph.text(tag.node)? == b"storage" && storage.width() > 0).then_some(storage)
+        (graph.name(tag.node)? == b"storage" && storage.width() > 0).then_some(storage)
     }
 
     pub fn width(&self) -> u64 {

@@ -15,7 +15,9 @@ def disassemble(data):
 def plain_values():
     shared = [1.5, None, "größe"]
     numbers = [0, 255, 65535, -1, 2**31, 2**70, True]
-    return OrderedDict(numbers=numbers, first=shared, again=shared, nested={"t": (1, (2, 3), ())})
+    return OrderedDict(
+        numbers=numbers, first=shared, again=shared, nested={"t": (1, (2, 3), ())}
+    )
 
 
 def write_archive(path, records, method):

@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 
 sys.path.append(str(Path(__file__).parent.parent))
-from driver import main  # noqa: E402
-from pickles import disassemble  # noqa: E402
+from driver import main
+from pickles import disassemble
 
 
 def network():
