@@ -25,8 +25,9 @@ fn mutants(format: &dyn Format, strategy: &str) -> Vec<Vec<u8>> {
     let name = format!("{}.{strategy}", format.name());
     let index = format.strategies().iter().position(|it| it.name == name).unwrap();
     let (seeds, mut rng) = (format.starter_seeds(), Rng::with_seed(2));
+    let donor = format.generate().pop().unwrap().bytes;
     let mutant = |seed: &crate::Seed| {
-        let (donor, mut out) = (Some(&seeds[seeds.len() - 1].bytes[..]), Vec::new());
+        let (donor, mut out) = (Some(&donor[..]), Vec::new());
         let mut mutation = Mutation { donor, ..Mutation::new(&mut rng, 20_000) };
         format.parse(&seed.bytes).unwrap().mutate(&[index], &mut mutation, &mut out).ok()?;
         Some(out)
@@ -166,4 +167,23 @@ fn a_large_file_is_cut_down_with_all_of_its_tensors() {
         let fields = shown(format, &small);
         assert!(large.len() > 160_000 && fields.contains(tensor) && fields.contains(other));
     }
+}
+
+#[test]
+fn headers_and_pickles_past_their_limits_are_problems() {
+    let npy = by_name("npy").unwrap();
+    let with_header = |text: String| {
+        let len = (text.len() as u32 + 1).to_le_bytes();
+        problems(npy, &[b"\x93NUMPY\x02\x00", &len[..], text.as_bytes(), b"\n"].concat())
+    };
+    assert!(with_header("[".repeat(100_000)).contains("nests over"));
+    assert!(with_header(" ".repeat(1 << 20)).contains("limit"));
+    let shape = "1,".repeat(65);
+    let header = format!("{{'descr':'|S0','fortran_order':False,'shape':({shape})}}");
+    assert!(with_header(header).contains("more than 64 dimensions"));
+
+    let (torch, seed) = first_seed("torch");
+    let mut zip = open(&seed).unwrap();
+    (0..16).for_each(|number| zip.put(format!("m/{number}.pkl").as_bytes(), b"N.".into()).unwrap());
+    assert_eq!(problems(torch, &zip.to_bytes()), "more pickles than the limit of 16");
 }
