@@ -3,9 +3,8 @@ project(lite C CXX)
 set(CMAKE_CXX_STANDARD 14)
 set(LITE ${SOURCE}/tensorflow/tensorflow/lite)
 
-# The files of tensorflow/lite/kernels that are built. To add a kernel, name its file here, and any
-# file that it needs under SUPPORT. The files of one row are compiled as one, since their headers
-# take longer than most of them do.
+# Every kernel that register.cc names. The files of one row are compiled as one, since their headers
+# take longer than most of them do. Those that name a namespace after a C function come last in it.
 set(KERNELS
   "reshape squeeze expand_dims one_hot topk_v2 zeros_like embedding_lookup if while hashtable_lookup shape rank"
   "add mul sub pad transpose gather concatenation comparisons"
@@ -15,19 +14,24 @@ set(KERNELS
   "reduce maximum_minimum squared_difference floor_div floor_mod neg div pow exp round ceil floor"
   "fully_connected basic_rnn unidirectional_sequence_rnn bidirectional_sequence_rnn svdf unidirectional_sequence_lstm lstm lstm_eval embedding_lookup_sparse"
   "conv depthwise_conv transpose_conv"
+  "bidirectional_sequence_lstm lsh_projection"
+  "audio_spectrogram mfcc detection_postprocess internal/spectrogram internal/mfcc internal/mfcc_dct internal/mfcc_mel_filterbank"
+  "register"
 )
 set(SUPPORT
   "kernels/kernel_util kernels/internal/quantization_util string_util graph_info"
   "kernels/cpu_backend_context experimental/ruy/context experimental/ruy/allocator experimental/ruy/thread_pool experimental/ruy/blocking_counter experimental/ruy/wait experimental/ruy/tune experimental/ruy/trace experimental/ruy/trmul experimental/ruy/block_map"
   "kernels/internal/kernel_utils kernels/internal/reference/portable_tensor_utils kernels/cpu_backend_gemm_eigen"
   "kernels/eigen_support"
+  "kernels/internal/tensor_utils"
 )
 set(CORE
   "model core/api/flatbuffer_conversions core/api/op_resolver core/api/error_reporter mutable_op_resolver allocation mmap_allocation stderr_reporter"
   "interpreter core/subgraph arena_planner simple_memory_arena util external_cpu_backend_context minimal_logging minimal_logging_default delegates/nnapi/nnapi_delegate_disabled experimental/resource_variable/resource_variable"
 )
 
-add_library(lite STATIC ${LITE}/c/c_api_internal.c)
+add_library(lite STATIC ${LITE}/c/c_api_internal.c ${SOURCE}/downloads/fft2d/fftsg.c
+  ${SOURCE}/downloads/farmhash/src/farmhash.cc ${SOURCE}/downloads/flatbuffers/src/util.cpp)
 target_include_directories(lite PRIVATE ${SOURCE}/tensorflow ${SOURCE}/downloads
   ${SOURCE}/downloads/eigen ${SOURCE}/downloads/gemmlowp ${SOURCE}/downloads/flatbuffers/include
   ${SOURCE}/downloads/absl ${SOURCE}/downloads/farmhash/src)
@@ -52,17 +56,3 @@ endfunction()
 
 add_rows(${LITE} ${CORE} ${SUPPORT})
 add_rows(${LITE}/kernels ${KERNELS})
-
-# The library's own resolver, less the operators that no built kernel defines.
-file(READ ${LITE}/kernels/register.cc resolver)
-string(REGEX MATCHALL "Register_[A-Z0-9_]+" absent "${resolver}")
-string(REPLACE " " ";" files "${KERNELS}")
-foreach(file ${files})
-  file(READ ${LITE}/kernels/${file}.cc text)
-  string(REGEX MATCHALL "Register_[A-Z0-9_]+" defined "${text}")
-  list(REMOVE_ITEM absent "" ${defined})
-endforeach()
-foreach(function ${absent})
-  string(REGEX REPLACE "Add(Builtin|Custom)\\([^;]*${function}\\(\\)[^;]*;" "" resolver "${resolver}")
-endforeach()
-add_source(register "${resolver}")

@@ -65,18 +65,18 @@ fn each_strategy_with_a_schema_has_its_effect() {
 }
 
 #[test]
-fn chains_of_mutants_stay_valid_under_a_schema() {
+fn chains_of_mutants_under_a_schema_stay_valid_unless_damaged() {
     let (format, mut rng) = (sample(), Rng::with_seed(2));
-    let (chooser, seeds) = (Chooser::new(format, true), format.generate());
-    for seed in &seeds {
-        let mut parent = seed.bytes.clone();
+    let seeds = format.generate();
+    for (seed, keeps_valid) in seeds.iter().flat_map(|seed| [(seed, true), (seed, false)]) {
+        let (chooser, mut parent) = (Chooser::new(format, keeps_valid), seed.bytes.clone());
         for _ in 0..100 {
             let donor = Some(&seeds[1].bytes[..]);
             let (mut mutation, mut mutant) =
                 (Mutation { donor, ..Mutation::new(&mut rng, 20_000) }, Vec::new());
-            chooser.mutate(&*format.parse(&parent).unwrap(), &mut mutation, &mut mutant).unwrap();
-            assert_eq!(problems(format, &mutant), "");
-            parent = mutant;
+            let made = chooser.mutate(&*format.parse(&parent).unwrap(), &mut mutation, &mut mutant);
+            assert!(!keeps_valid || made.is_ok() && problems(format, &mutant).is_empty());
+            parent = if made.is_ok() { mutant } else { seed.bytes.clone() };
         }
     }
 }

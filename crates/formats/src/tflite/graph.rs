@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::names::builtin;
 use super::schema::SCHEMA;
 use super::tensor::{NewTensor, quantize};
 use crate::flatbuffers::Node;
 
 /// The greatest operator code that the older, one-byte field holds.
-const LAST_SHORT_CODE: i64 = 127;
+pub const LAST_SHORT_CODE: i64 = 127;
 
 pub fn empty_model() -> Option<Node<'static>> {
     let mut model = Node::table(Some(SCHEMA.root_kind()), Vec::new());
@@ -116,6 +117,10 @@ impl<'m, 'a> Graph<'m, 'a> {
         let entry = self.model.push_table("operator_codes")?;
         entry.set_int("deprecated_builtin_code", code.min(LAST_SHORT_CODE))?;
         entry.set_int("builtin_code", code)?;
+        if builtin("BROADCAST_TO") == Some(code) {
+            // It has no version 1.
+            entry.set_int("version", 2)?;
+        }
         if let Some(name) = custom {
             entry.set_bytes("custom_code", name)?;
         }

@@ -104,13 +104,16 @@ fn repairs_remove_an_operator_and_refit_data() {
     spoilt.root_mut().item_mut("buffers", 1).unwrap().set_bytes("data", &[1][..]).unwrap();
     assert!(!is_coherent(spoilt.root()));
     let repair = |action, name: &str| Repair { action, name: name.into(), value: String::new() };
-    let repairs =
-        [repair(Action::RemoveKey, "SOFTMAX"), repair(Action::Mutate, "tflite.buffer.refill")];
+    let repairs = [
+        repair(Action::RemoveKey, "SOFTMAX"),
+        repair(Action::RemoveKey, "9"),
+        repair(Action::Mutate, "tflite.buffer.refill"),
+    ];
     let (bytes, mut rng, mut out) = (spoilt.to_bytes(), Rng::with_seed(1), Vec::new());
     let mut mutation = Mutation::new(&mut rng, 1 << 20);
     TFLITE.parse(&bytes).unwrap().repair(&repairs, &mut mutation, &mut out).unwrap();
     assert!(is_coherent(buffer(&out).root()));
-    assert_eq!(buffer(&out).root().items("operator_codes").len(), 5);
+    assert_eq!(buffer(&out).root().items("operator_codes").len(), 4);
 }
 
 #[test]

@@ -12,7 +12,18 @@ from flatbuffers.table import Table
 # A number is an inline size, a list a vector, and a dictionary a table or, by its tags, a union.
 READING = {0: 1, 1: 8, 2: [4]}
 DETAIL = ({}, READING, {0: str})
-STATION = {0: str, 1: 1, 2: 2, 3: 8, 4: 12, 5: [12], 6: [1], 7: [str], 8: [READING], 10: DETAIL}
+STATION = {
+    0: str,
+    1: 1,
+    2: 2,
+    3: 8,
+    4: 12,
+    5: [12],
+    6: [1],
+    7: [str],
+    8: [READING],
+    10: DETAIL,
+}
 STATION[11] = STATION
 
 

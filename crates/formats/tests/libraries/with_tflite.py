@@ -26,7 +26,9 @@ def dense_layer(kind, numbers, quantization):
         inputs=[0, 1, -1],
         outputs=[2],
         builtinOptionsType=schema.BuiltinOptions.FullyConnectedOptions,
-        builtinOptions=filled(schema.FullyConnectedOptionsT(), fusedActivationFunction=1),
+        builtinOptions=filled(
+            schema.FullyConnectedOptionsT(), fusedActivationFunction=1
+        ),
     )
     tensors = [tensor("x", [1, 3]), tensor("weights", [5, 3], 1), tensor("y", [1, 5])]
     code = schema.BuiltinOperator.FULLY_CONNECTED
@@ -41,9 +43,17 @@ def dense_layer(kind, numbers, quantization):
         schema.ModelT(),
         version=3,
         description="One dense layer",
-        operatorCodes=[filled(schema.OperatorCodeT(), deprecatedBuiltinCode=code, builtinCode=code)],
+        operatorCodes=[
+            filled(schema.OperatorCodeT(), deprecatedBuiltinCode=code, builtinCode=code)
+        ],
         subgraphs=[
-            filled(schema.SubGraphT(), tensors=tensors, inputs=[0], outputs=[2], operators=[operator])
+            filled(
+                schema.SubGraphT(),
+                tensors=tensors,
+                inputs=[0],
+                outputs=[2],
+                operators=[operator],
+            )
         ],
         buffers=[schema.BufferT(), filled(schema.BufferT(), data=weights)],
         signatureDefs=[signature],
@@ -75,11 +85,13 @@ def load(content, runs):
     """Gives an exit status. The interpreter's first step is the FlatBuffers verifier."""
     try:
         kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-        interpreter = Interpreter(model_content=content, experimental_op_resolver_type=kernels)
+        interpreter = Interpreter(
+            model_content=content, experimental_op_resolver_type=kernels
+        )
         if runs:
             interpreter.allocate_tensors()
             interpreter.invoke()
-    except Exception as error:
+    except (ValueError, RuntimeError) as error:
         return REFUSED if "not a valid flatbuffer" in str(error).lower() else FAILED
     return 0
 

@@ -146,7 +146,7 @@ impl Resolver<'_> {
             let tags = i64::from(matches!(holds, Type::Union(_)));
             let number = entry.number.unwrap_or(next + tags);
             let name = shown(&entry.name);
-            if !(tags..MAX_SLOTS).contains(&number) {
+            if !(tags..MAX_SLOTS.min(2 * table.entries.len() as i64)).contains(&number) {
                 return Err(format!("the id of {name} is out of range"));
             }
             next = number + 1;

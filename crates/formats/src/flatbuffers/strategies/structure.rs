@@ -69,12 +69,15 @@ pub fn swap_items(edit: &mut Edit<'_>) -> Option<()> {
 
 pub fn borrow_field(edit: &mut Edit<'_>) -> Option<()> {
     let donor = edit.donor.filter(|_| edit.rng.bool()).and_then(|it| edit.tree.parse_alike(it));
+    // A union's tag may have been changed, and then equal roles do not mean equal types.
+    let kind = |table: &Node<'_>| table.kind().map(|kind| kind.index);
     let lender = donor.unwrap_or_else(|| edit.tree.clone());
     let (path, field) = edit.draw(|edit| {
         let (path, table) = edit.tree.root().choose(edit.rng, |site| site.node.is_table())?;
         let (_, lent) = lender.root().choose(edit.rng, |site| {
             site.parent_role == table.role
                 && site.is_field()
+                && site.parent.and_then(kind) == kind(table.node)
                 && table.node.field(site.node.slot.into()).is_none()
                 && !site.is_tag()
                 && !is_member(site)

@@ -5,7 +5,7 @@ use crate::flatbuffers::strategies::values::near_bits;
 use crate::flatbuffers::{Edit, Generator, Node};
 use crate::shared::{one_in, pick};
 use crate::tflite::build::{choices, random_choice};
-use crate::tflite::graph::{Graph, code_of};
+use crate::tflite::graph::{Graph, LAST_SHORT_CODE, code_of};
 use crate::tflite::names::{BUILTINS, builtin};
 use crate::tflite::schema::SCHEMA;
 use crate::tflite::tidy::drop_unused_codes;
@@ -104,11 +104,15 @@ pub fn rewire(edit: &mut Edit<'_>) -> Option<()> {
     operator.set_ints(side, operands)
 }
 
-/// `remove_key` removes the operators of the kind that it names, from the first subgraph with any.
+/// `remove_key` removes the operators with this name or code, from the first subgraph with any.
 pub fn repair(edit: &mut Edit<'_>, repair: &Repair) -> Option<()> {
-    let code = builtin(&repair.name).filter(|_| repair.action == Action::RemoveKey)?;
+    let code = builtin(&repair.name).or(repair.name.parse().ok());
+    let code = code.filter(|_| repair.action == Action::RemoveKey)?;
     let model = edit.tree.root_mut();
-    let is_named = |model: &Node<'_>, operator: &Node<'_>| code_of(model, operator) == Some(code);
+    let is_named = |model: &Node<'_>, operator: &Node<'_>| {
+        // An older interpreter sees only the short code.
+        code_of(model, operator).is_some_and(|own| code == own || code == own.min(LAST_SHORT_CODE))
+    };
     let index = model.items("subgraphs").iter().position(|subgraph| {
         subgraph.items("operators").iter().any(|operator| is_named(model, operator))
     })?;
