@@ -7,10 +7,21 @@ use std::collections::BTreeMap;
 
 static HARNESSES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../harnesses");
 
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Registry {
+    #[default]
+    Crates,
+    /// The package's source distribution.
+    Pypi,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Package {
-    #[serde(rename = "crate")]
+    #[serde(default)]
+    pub registry: Registry,
+    #[serde(alias = "crate")]
     pub name: String,
     pub version: String,
     /// Where the runtime's source lies inside the package.
@@ -24,6 +35,8 @@ pub struct Cmake {
     /// A CMake script beside `harness.toml` that stands in for the runtime's own `CMakeLists.txt`.
     /// It finds the runtime at `${SOURCE}`.
     pub script: Option<String>,
+    /// What must be installed, beyond what every build needs, as `crucible doctor` names it.
+    pub needs: Vec<String>,
     pub targets: Vec<String>,
     /// Relative to the build folder, in link order.
     pub libraries: Vec<String>,

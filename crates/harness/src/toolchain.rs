@@ -22,6 +22,18 @@ pub const LINKER: Requirement = program("ld.lld-19", "to link harnesses", "lld-1
 pub const CMAKE: Requirement = program("cmake", "to build a runtime", "cmake");
 pub const MAKE: Requirement = program("make", "to build a runtime", "make");
 pub const CARGO: Requirement = program("cargo", "to fetch pinned packages", "");
+pub const PIP: Requirement = program("pip3", "to fetch runtimes from PyPI", "python3-pip");
+pub const PROTOC: Requirement = program("protoc", "to build ONNX", "protobuf-compiler");
+pub const PROTOBUF: Requirement = Requirement {
+    name: "libprotobuf",
+    purpose: "to build ONNX",
+    packages: "libprotobuf-dev",
+    locate: |_| {
+        let path =
+            Tool::new(CLANG.find().ok()?).arg("-print-file-name=libprotobuf.so").run().ok()?;
+        Some(PathBuf::from(path.trim())).filter(|path| path.is_file())
+    },
+};
 pub const PROFDATA: Requirement =
     program("llvm-profdata-19", "to measure line coverage", "llvm-19");
 pub const COV: Requirement = program("llvm-cov-19", "to report line coverage", "llvm-19");
@@ -47,7 +59,7 @@ pub const LLVM_HEADERS: Requirement = Requirement {
 };
 
 pub const REQUIRED: [Requirement; 7] = [CLANG, CLANGXX, SANITIZERS, LINKER, CMAKE, MAKE, CARGO];
-pub const OPTIONAL: [Requirement; 3] = [LLVM_HEADERS, PROFDATA, COV];
+pub const OPTIONAL: [Requirement; 6] = [LLVM_HEADERS, PROFDATA, COV, PIP, PROTOC, PROTOBUF];
 
 impl Requirement {
     pub fn find(&self) -> Result<PathBuf, HarnessError> {

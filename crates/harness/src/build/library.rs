@@ -55,6 +55,10 @@ pub(super) fn build(
     let run_cmake = |folder: &Path| {
         toolchain::MAKE.find()?;
         toolchain::SANITIZERS.find()?;
+        for needed in toolchain::OPTIONAL.iter().filter(|it| cmake.needs.contains(&it.name.into()))
+        {
+            needed.find()?;
+        }
         let tool = || {
             Ok::<_, HarnessError>(
                 Tool::new(toolchain::CMAKE.find()?).envs(compiler.environment.clone()),

@@ -176,10 +176,9 @@ fn build_runtime(
     compiler: &Compiler,
     progress: Progress<'_>,
 ) -> Result<Built, HarnessError> {
-    let catalogue::Package { name, version, folder } = &harness.package;
     let source = match checkout {
         Some(checkout) => checkout.to_owned(),
-        None => package::fetch(name, version, progress)?.join(folder),
+        None => package::source_of(&harness.package, progress)?,
     };
     let mut arguments = Vec::new();
     for cmake in &harness.builds {
@@ -214,7 +213,7 @@ fn prepare_catalogue(
     let harness = catalogue::find(name)?;
     let compiler = Compiler::new(driver, &harness.settings.sanitizers, progress)?;
     let Built { source, arguments } = build_runtime(&harness, checkout, &compiler, progress)?;
-    let catalogue::Package { name, version, folder } = &harness.package;
+    let catalogue::Package { name, version, folder, .. } = &harness.package;
     let package = checkout.map_or(format!("{name} {version}"), |checkout| {
         format!("the checkout at {}", checkout.display())
     });

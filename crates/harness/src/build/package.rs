@@ -1,7 +1,12 @@
-//! Fetching a pinned crate through cargo, with the user's own registry settings.
+//! Fetching a pinned package through cargo or pip, with the user's own registry settings.
 
 use super::Progress;
-use crate::{HarnessError, cache::Slot, toolchain};
+use crate::{
+    HarnessError,
+    cache::Slot,
+    catalogue::{Package, Registry},
+    toolchain,
+};
 use crucible_evidence::store;
 use crucible_process::Tool;
 use serde::Deserialize;
@@ -16,6 +21,41 @@ struct Metadata {
 struct Listed {
     name: String,
     manifest_path: PathBuf,
+}
+
+/// The runtime's source within its pinned package.
+pub(super) fn source_of(
+    package: &Package,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
+    let Package { registry, name, version, folder } = package;
+    let unpacked = match registry {
+        Registry::Crates => fetch(name, version, progress)?,
+        Registry::Pypi => fetch_source_distribution(name, version, progress)?,
+    };
+    Ok(unpacked.join(folder))
+}
+
+/// The folder into which the archive was unpacked.
+fn fetch_source_distribution(
+    name: &str,
+    version: &str,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
+    Slot::open("packages", name, ["pypi", version])?.once(|folder| {
+        progress(&format!("fetching {name} {version}"));
+        Tool::new(toolchain::PIP.find()?)
+            .folder(folder)
+            .args(["download", "--no-input", "--no-deps", "--dest", ".", "--no-binary", name])
+            .arg(format!("{name}=={version}"))
+            .run()?;
+        let archive = format!("{name}-{version}.tar.gz");
+        Tool::new(toolchain::CMAKE.find()?)
+            .folder(folder)
+            .args(["-E", "tar", "xf", &archive])
+            .run()?;
+        Ok(())
+    })
 }
 
 /// The folder into which cargo unpacked the crate.
