@@ -1,6 +1,7 @@
 use super::external::moved_out;
 use super::schema::{SCHEMA, graph, model};
-use super::tensors::{FLOAT, INT64, Tensor};
+use super::strategies::shapes::MAX_COUPLED;
+use super::tensors::{FLOAT, INT64, Tensor, typed};
 use super::{DIALECT, ONNX};
 use crate::protobuf::message::Message;
 use crate::protobuf::tests::{assert_effects, own_strategies};
@@ -72,6 +73,18 @@ fn a_tensor_reads_back_as_it_was_written() {
     }
     assert!(Tensor::new(FLOAT, &[1 << 32, 1 << 32]).to_message(b"t", true).is_none());
     assert!(Tensor::new(FLOAT, &[257]).to_message(b"t", true).is_none());
+}
+
+#[test]
+fn a_coupled_edit_stops_at_its_limit() {
+    let input = typed(b"x", Tensor::new(FLOAT, &[1000; 2 * MAX_COUPLED]).to_type());
+    let file = Message::of(model::GRAPH, Message::of(graph::INPUT, input)).to_bytes();
+    let size = ONNX.strategies.iter().position(|it| it.name == "onnx.coupled.size").unwrap();
+    let (mut rng, mut out) = (Rng::with_seed(1), Vec::new());
+    let mut mutation = Mutation::new(&mut rng, 1 << 16);
+    ONNX.parse(&file).unwrap().mutate(&[size], &mut mutation, &mut out).unwrap();
+    let fields = ONNX.parse(&out).unwrap().fields();
+    assert_eq!(fields.iter().filter(|it| it.value == "1000").count(), MAX_COUPLED);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::PROTOBUF;
 use super::message::{Message, Value};
+use super::packed::{MAX_EDITED_LEN, pack};
 use super::parse::MAX_DEPTH;
 use crate::{Chooser, Comparison, Difference, Format, Mutation, Rng, differences};
 
@@ -166,12 +167,21 @@ fn an_edit_keeps_the_padding_and_wrong_lengths_around_it() {
 
 #[test]
 fn a_compared_value_is_found_in_a_packed_list() {
-    let file = |middle: u64| Message::of(3, super::packed::pack(0, [1, middle, 3])).to_bytes();
+    let file = |middle: u64| Message::of(3, pack(0, [1, middle, 3])).to_bytes();
     let comparison = Comparison::Integers { observed: 2, wanted: u32::MAX.into(), width: 4 };
     let (before, mut rng, mut out) = (file(2), Rng::with_seed(1), Vec::new());
     let document = forest().parse(&before).unwrap();
     document.substitute(comparison, &mut Mutation::new(&mut rng, 64), &mut out).unwrap();
     assert_eq!(out, file(u64::MAX));
+}
+
+#[test]
+fn a_long_list_is_not_searched() {
+    let is_found = |len| {
+        let file = Message::of(3, vec![7; len]).to_bytes();
+        forest().parse(&file).unwrap().operands().holds_integer(7, 8)
+    };
+    assert!(is_found(MAX_EDITED_LEN) && !is_found(MAX_EDITED_LEN + 1));
 }
 
 #[test]

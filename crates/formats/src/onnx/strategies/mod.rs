@@ -4,7 +4,7 @@ pub mod attributes;
 mod initializers;
 pub mod nesting;
 mod nodes;
-mod shapes;
+pub mod shapes;
 
 use crate::Rng;
 use crate::protobuf::strategies::with_wire_strategies;

@@ -11,6 +11,8 @@ use crate::protobuf::tree::Edit;
 use crate::shared::{integers::small, one_in, pick};
 
 const UNKNOWN_DOMAIN: &str = "unknown";
+/// A tensor of a few bytes can be rewritten as one of thousands.
+pub const MAX_COUPLED: usize = 1024;
 
 pub fn any_element(rng: &mut Rng) -> u64 {
     if rng.bool() {
@@ -110,7 +112,7 @@ fn change_all<'a>(
     type_name: &str,
     change: impl Fn(&Message<'a>) -> Option<Message<'a>>,
 ) -> Option<()> {
-    for path in edit.tree.paths(|site| site.holds(type_name)) {
+    for path in edit.tree.paths(|site| site.holds(type_name)).into_iter().take(MAX_COUPLED) {
         if let Some(new) = change(edit.tree.root.at(&path)?) {
             edit.put(&path, new)?;
         }
