@@ -4,7 +4,8 @@ use crate::{Mapped, Status, WorkflowError, formats};
 use crucible_evidence::{campaign::Control, store};
 use crucible_formats::{Format, Seed};
 use crucible_harness::{Target, controls};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 /// Skipped files beyond this many are counted and not named.
 const NAMED_SKIPS: usize = 10;
@@ -79,11 +80,7 @@ impl Seeds {
                 folder.display()
             )));
         }
-        let format = format.or_else(|| {
-            files.iter().find_map(|file| {
-                crucible_formats::detect_file(&file.to_string_lossy(), &Mapped::open(file).ok()?)
-            })
-        });
+        let format = format.or_else(|| prevailing_format(&files));
         let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
         for file in &files {
             let bytes = Mapped::open(file)?;
@@ -133,6 +130,21 @@ impl Seeds {
         controls::require_passed(&results)?;
         Ok(results)
     }
+}
+
+/// The format that most of the bytes are in, since a model's folder also holds notes and settings.
+fn prevailing_format(files: &[PathBuf]) -> Option<&'static dyn Format> {
+    let mut totals = BTreeMap::<&str, usize>::new();
+    for file in files {
+        let Ok(bytes) = Mapped::open(file) else { continue };
+        let detected = crucible_formats::detect_file(&file.to_string_lossy(), &bytes);
+        // A name alone, such as `.bin`, may point to a format that refuses the file.
+        if let Some(format) = detected.filter(|format| format.parse(&bytes).is_ok()) {
+            *totals.entry(format.name()).or_default() += bytes.len();
+        }
+    }
+    let (name, _) = totals.into_iter().max_by_key(|&(_, total)| total)?;
+    crucible_formats::by_name(name)
 }
 
 fn fit(bytes: &[u8], format: Option<&dyn Format>, max_len: usize) -> Result<Vec<u8>, String> {
