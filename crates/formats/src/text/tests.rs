@@ -14,6 +14,7 @@ fn a_long_text_is_valid_and_can_be_cut_down() {
     assert_eq!(document.problems(), [""; 0]);
     assert_eq!(document.fields().len(), 1 + super::parse::LONGEST_READ / 4);
     assert!(text.as_bytes().starts_with(&document.cut_down(70_000).unwrap()));
+    assert!((1000..=5000).contains(&document.cut_down(5000).unwrap().len()));
 }
 
 #[test]

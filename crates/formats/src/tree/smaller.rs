@@ -45,13 +45,15 @@ impl<'a, T: Tree<'a>> Iterator for Smaller<'_, 'a, T> {
 }
 
 /// The longest valid file that one cut brings within `max_len`. If there is none, the biggest cut
-/// is made and the search goes on from there.
+/// is made and the search goes on from there. A file that is all but empty is the last resort.
 pub fn cut_to_fit<'a, T: Tree<'a>>(
     format: &dyn Format,
     mut tree: T,
     max_len: usize,
 ) -> Result<Vec<u8>, CutError> {
     const ROUNDS: usize = 64;
+    const ALL_BUT_EMPTY: usize = 32;
+    let mut remnant: Option<Vec<u8>> = None;
     let valid = |tree: T| {
         let bytes = tree.to_bytes();
         let is_valid = format.parse(&bytes).is_ok_and(|file| file.problems().is_empty());
@@ -61,13 +63,15 @@ pub fn cut_to_fit<'a, T: Tree<'a>>(
         let cuts = measured(&tree);
         let (fitting, longer) =
             cuts.split_at(cuts.partition_point(|(len, _)| *len <= max_len as u64));
-        if let Some(bytes) = fitting.iter().rev().find_map(|(_, cut)| valid(after(&tree, cut)?)) {
-            return Ok(bytes);
+        match fitting.iter().rev().find_map(|(_, cut)| valid(after(&tree, cut)?)) {
+            Some(bytes) if bytes.len() > ALL_BUT_EMPTY => return Ok(bytes),
+            None if remnant.is_some() => break,
+            found => remnant = found,
         }
         match longer.first().and_then(|(_, cut)| after(&tree, cut)) {
             Some(shorter) => tree = shorter,
             None => break,
         }
     }
-    Err(CutError::StillTooLarge { smallest: tree.file_len(), max_len })
+    remnant.ok_or(CutError::StillTooLarge { smallest: tree.file_len(), max_len })
 }
