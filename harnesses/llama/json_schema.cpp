@@ -34,6 +34,8 @@ void convert_and_parse(const std::string &text) {
     try {
         grammar = json_schema_to_grammar(common_json::parse(text), /*force_gbnf=*/true);
     } catch (const std::exception &error) {
+        // A replay prints the message.
+        stderr = console;
         return crucible_message(error.what());
     }
     crucible_accept();
