@@ -11,6 +11,7 @@ namespace crucible_entry {
 
 // A model may rightly ask for any amount of memory and time, so neither is a fault.
 constexpr size_t MAX_TENSOR_BYTES = 1 << 20;
+constexpr int MAX_STRINGS = 4096;
 constexpr int MAX_STEPS = 256;
 
 struct Reporter : tflite::ErrorReporter {
@@ -35,15 +36,20 @@ template <typename Number> void fill(TfLiteTensor &tensor) {
     std::fill_n(reinterpret_cast<Number *>(tensor.data.raw), tensor.bytes / sizeof(Number), 1);
 }
 
+// Fewer strings than the shape states would be the caller's fault, so it is all of them or none.
+bool feed_strings(TfLiteTensor &tensor) {
+    if (tensor.type != kTfLiteString || tensor.allocation_type != kTfLiteDynamic) return true;
+    double count = 1;
+    for (int axis = 0; axis < tensor.dims->size; axis++) count *= tensor.dims->data[axis];
+    if (!(count >= 0 && count <= MAX_STRINGS)) return false;
+    tflite::DynamicBuffer strings;
+    for (int index = 0; index < count; index++) strings.AddString("a b", 3);
+    strings.WriteToTensor(&tensor, nullptr);
+    return true;
+}
+
 // Ones are fair values, indices and divisors alike.
-void feed(TfLiteTensor &tensor) {
-    if (tensor.type == kTfLiteString && tensor.allocation_type == kTfLiteDynamic) {
-        size_t count = 1;
-        for (int axis = 0; axis < tensor.dims->size; axis++) count *= tensor.dims->data[axis];
-        tflite::DynamicBuffer strings;
-        for (size_t index = 0; index < count && index < 4096; index++) strings.AddString("a b", 3);
-        return strings.WriteToTensor(&tensor, nullptr);
-    }
+void feed_numbers(TfLiteTensor &tensor) {
     if (tensor.allocation_type != kTfLiteArenaRw || !tensor.data.raw) return;
     switch (tensor.type) {
     case kTfLiteFloat32: return fill<float>(tensor);
@@ -75,7 +81,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     if (!is_small(*interpreter)) return 0;
     for (int index : interpreter->inputs()) {
-        if (TfLiteTensor *tensor = interpreter->tensor(index)) feed(*tensor);
+        TfLiteTensor *tensor = interpreter->tensor(index);
+        if (!tensor) continue;
+        if (!feed_strings(*tensor)) return 0;
+        feed_numbers(*tensor);
     }
     if (interpreter->Invoke() == kTfLiteOk) crucible_accept();
     return 0;
