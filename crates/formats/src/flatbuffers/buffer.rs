@@ -72,9 +72,11 @@ impl<'a> Buffer<'a> {
         bytes: &'a [u8],
     ) -> Self {
         let mut source = Source::new(bytes);
-        let at = root_offset_at(&source);
-        let stated = bytes.get(at + 4..).and_then(<[u8]>::first_chunk::<4>).copied();
         let expected = schema.and_then(|schema| schema.identifier);
+        // In a file that is cut short at its root, the offset to the root looks like a size.
+        let is_unprefixed = expected.is_some_and(|it| bytes.get(4..8) == Some(&it[..]));
+        let at = if is_unprefixed { 0 } else { root_offset_at(&source) };
+        let stated = bytes.get(at + 4..).and_then(<[u8]>::first_chunk::<4>).copied();
         if expected.is_some() && expected != stated {
             source.complain("the identifier", at + 4, "it is not the schema's");
         }

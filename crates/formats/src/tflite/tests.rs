@@ -117,6 +117,12 @@ fn repairs_remove_an_operator_and_refit_data() {
 }
 
 #[test]
+fn a_model_that_is_cut_short_never_gains_a_size_prefix() {
+    let seed = seed("tiny-float");
+    assert!((8..seed.len()).all(|len| !buffer(&seed[..len]).has_size_prefix));
+}
+
+#[test]
 fn cutting_down_keeps_a_coherent_graph() {
     let seed = seed("classifier");
     let cut = TFLITE.parse(&seed).unwrap().cut_down(seed.len() * 2 / 3).unwrap();
