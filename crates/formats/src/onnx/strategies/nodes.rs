@@ -113,7 +113,7 @@ pub fn feed(edit: &mut Edit<'_>) -> Option<()> {
 
 pub fn remove(edit: &mut Edit<'_>) -> Option<()> {
     let Placed { graph: path, position, node: removed } = Placed::choose(edit)?;
-    let outputs: HashSet<_> = removed.texts(node::OUTPUT).collect();
+    let outputs: HashSet<_> = removed.texts(node::OUTPUT).filter(|it| !it.is_empty()).collect();
     let source = removed.all(node::INPUT).next().cloned().unwrap_or(Name::new().into());
     let graph = edit.tree.root.at_mut(&path)?;
     graph.fields_mut().remove(position);
