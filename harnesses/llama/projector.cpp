@@ -4,11 +4,13 @@
 
 namespace crucible_entry {
 
-constexpr int LARGEST_IMAGE = 64, AUDIO_FRAMES = 16;
+constexpr int LARGEST_IMAGE = 64, AUDIO_FRAMES = 16, MOST_MEL_BINS = 1024;
 constexpr int64_t LARGEST_OUTPUT = 1 << 20;
 
 // The size of a blank input, or zero if the model's own image size is not one that preprocessing would give it.
 clip_image_size input_size(const clip_hparams &sizes, bool is_audio) {
+    // The harness allocates the input, so a huge one would be reported against it and not the target.
+    if (is_audio && sizes.n_mel_bins > MOST_MEL_BINS) return {};
     if (is_audio) return {AUDIO_FRAMES, sizes.n_mel_bins};
     bool suits = sizes.image_size <= LARGEST_IMAGE && sizes.image_size % (int64_t{sizes.patch_size} * sizes.n_merge) == 0;
     return suits ? clip_image_size{sizes.image_size, sizes.image_size} : clip_image_size{};

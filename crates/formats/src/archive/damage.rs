@@ -12,13 +12,15 @@ use crate::zip::{Field, Member};
 
 /// Damage that changes what a member reads as is kept from pickles and code, where it could spell
 /// a name that no strategy may introduce.
-fn holds_data(member: &Member<'_>) -> bool {
+pub fn holds_data(member: &Member<'_>) -> bool {
     !member.name().ends_with(b"pkl") && !member.name().ends_with(b".py")
 }
 
 fn misstate(edit: &mut Edit<'_>, fields: &[Field]) -> Option<()> {
     let index = edit.member(|_| true)?;
     let (member, field) = (&mut edit.tree.zip.members[index], pick(edit.rng, fields));
+    // The parent shares what is inflated, so that must not happen under a wrong size.
+    _ = member.content();
     let value = wrong(edit.rng, member.central.get(field), member.central.slot(field)?.1);
     match edit.rng.u8(..3) {
         0 => member.central.set(field, value),

@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
+use super::damage::holds_data;
 use super::{Layout, is_array, is_pickle};
 use crate::Comparison;
 use crate::fields::Fields;
@@ -18,6 +19,10 @@ use crate::zip::{End, Field, Member, Style, ZIP64, Zip};
 const COMPARED: [Field; 4] = [Field::Flags, Field::Method, Field::PackedSize, Field::Size];
 /// How many members are searched for cuts of their own, the longest first.
 const MOST_OPENED: usize = 8;
+/// A few deflated bytes can hold thousands of values or lines, so only the first pickles and
+/// source files have their contents shown.
+const MOST_PICKLES_SHOWN: usize = 16;
+const MOST_SOURCES_SHOWN: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum Place {
@@ -90,7 +95,14 @@ fn record_fields(member: &Member<'_>, fields: &mut Fields) {
 
 pub fn fields(zip: &Zip<'_>, fields: &mut Fields) {
     // Contents come first: a change in them says more than the checksum that follows from it.
-    zip.members.iter().for_each(|member| content_fields(member, fields));
+    let (mut pickles, mut sources) = (0..MOST_PICKLES_SHOWN, 0..MOST_SOURCES_SHOWN);
+    for member in &zip.members {
+        let turns = if is_pickle(member) { &mut pickles } else { &mut sources };
+        let is_limited = is_pickle(member) || member.name().ends_with(b".py");
+        if !is_limited || turns.next().is_some() {
+            content_fields(member, fields);
+        }
+    }
     zip.members.iter().for_each(|member| record_fields(member, fields));
     if let Some(end) = &zip.end {
         fields.add("zip64", end.zip64);
@@ -127,8 +139,8 @@ pub fn substitute(
 ) -> Option<()> {
     let content = match (place, comparison) {
         (Place::Record(field), Comparison::Integers { wanted, .. }) => {
-            // Read by another method, a pickle would be one that nothing has checked.
-            let is_safe = field != Field::Method || !is_pickle(member);
+            // Read by another method, a pickle or code would be one that nothing has checked.
+            let is_safe = field != Field::Method || holds_data(member);
             return is_safe.then(|| member.state(field, wanted));
         }
         (Place::Record(_), _) => return None,

@@ -97,7 +97,12 @@ impl<'a> Literal<'a> {
         let (brackets, items) = match self {
             Self::Text(text) => {
                 let other = spelling.quote ^ b'\'' ^ b'"';
-                let quote = [if text.contains(&spelling.quote) { other } else { spelling.quote }];
+                let (mut is_escaped, mut would_end) = (false, false);
+                for &byte in *text {
+                    would_end |= !is_escaped && byte == spelling.quote;
+                    is_escaped = !is_escaped && byte == b'\\';
+                }
+                let quote = [if would_end { other } else { spelling.quote }];
                 return out.extend([&quote, *text, &quote].concat());
             }
             Self::Flag(flag) => return out.extend(if *flag { "True" } else { "False" }.bytes()),

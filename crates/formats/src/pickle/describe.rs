@@ -11,6 +11,8 @@ use crate::shared::text::{fingerprint, printable};
 const SHOWN: usize = 240;
 /// Containers further in are shown as one field.
 const MAX_DEPTH: usize = 8;
+/// A value of one byte can have a path of thousands, so later values get no field.
+pub const MAX_VALUES: usize = 1 << 14;
 
 /// Without a fingerprint of the rest, which each alias of a long string would compute again.
 fn brief(text: &[u8]) -> String {
@@ -72,24 +74,26 @@ impl Graph<'_> {
         text
     }
 
-    fn add_fields(&self, node: usize, path: &str, depth: usize, fields: &mut Fields) {
+    fn list(&self, node: usize, path: &str, depth: usize, left: &mut usize, fields: &mut Fields) {
+        let Some(fewer) = left.checked_sub(1) else { return };
+        *left = fewer;
         let value = &self.nodes[node];
-        if depth == MAX_DEPTH {
+        if depth == MAX_DEPTH || path.len() > 2 * SHOWN {
             return fields.add(path, self.shown(node));
         }
         if value.items.is_empty() || value.kind == Kind::Set {
             fields.add(path, self.shown(node));
         } else {
-            for (index, entry) in value.items.chunks(self.entry_len(node)).enumerate() {
+            for (index, entry) in value.items.chunks(self.entry_len(node)).take(fewer).enumerate() {
                 let (key, item) = match entry {
                     [key, item] => (self.shown(key.node), item),
                     _ => (index.to_string(), &entry[0]),
                 };
-                self.add_fields(item.node, &format!("{path}[{key}]"), depth + 1, fields);
+                self.list(item.node, &format!("{path}[{key}]"), depth + 1, left, fields);
             }
         }
         if let Some(state) = value.state {
-            self.add_fields(state, &format!("{path}.state"), depth + 1, fields);
+            self.list(state, &format!("{path}.state"), depth + 1, left, fields);
         }
     }
 
@@ -97,9 +101,10 @@ impl Graph<'_> {
         for op in self.ops.iter().take(1).filter(|op| op.code == op::PROTO) {
             fields.add(format!("{prefix}protocol"), op.argument[0]);
         }
+        let mut left = MAX_VALUES;
         for (index, &root) in self.roots.iter().enumerate() {
             let name = if self.roots.len() > 1 { format!("value {index}") } else { "value".into() };
-            self.add_fields(root, &format!("{prefix}{name}"), 0, fields);
+            self.list(root, &format!("{prefix}{name}"), 0, &mut left, fields);
         }
         if let Some(fault) = &self.fault {
             fields.add(format!("{prefix}fault"), fault);

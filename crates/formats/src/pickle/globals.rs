@@ -103,8 +103,19 @@ impl<'a> Graph<'a> {
         Inert::named(self.global(node)?)
     }
 
-    /// Every global that is not inert, those spelt out after a fault too.
+    /// Every global that is not inert, those spelt out after a fault too. The reader of a legacy
+    /// checkpoint goes on after `STOP` whether or not a protocol is stated there, and so does this.
     pub fn foreign_globals(&self) -> HashSet<Name<'a>> {
+        let (mut foreign, mut rest) = (self.foreign_in_ops(), self.rest);
+        while op::Op::parse(rest).is_some() {
+            let later = Graph::new(rest);
+            foreign.extend(later.foreign_in_ops());
+            rest = later.rest;
+        }
+        foreign
+    }
+
+    fn foreign_in_ops(&self) -> HashSet<Name<'a>> {
         let from_stack = (0..self.nodes.len())
             .filter(|&node| self.ops[self.nodes[node].made_by].code == op::STACK_GLOBAL)
             .filter_map(|node| self.global(node));

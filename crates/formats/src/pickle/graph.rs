@@ -39,7 +39,7 @@ pub struct Graph<'a> {
     pub ops: Vec<Op<'a>>,
     /// What follows the last operation.
     pub rest: &'a [u8],
-    /// Those before the first fault in the stack or the memo.
+    /// Those before the first fault in the stack or the memo, other than one at a `STOP`.
     pub nodes: Vec<Node>,
     /// One for each pickle in the stream.
     pub roots: Vec<usize>,
@@ -107,7 +107,8 @@ impl<'a> Graph<'a> {
             graph.ops.push(next);
             let mut outcome = machine.as_mut().map_or(Ok(()), |machine| graph.step(machine, next));
             if outcome.is_err() {
-                machine = None;
+                // Python overlooks what a pickle leaves on the stack, and goes on to the next.
+                machine = machine.filter(|_| next.effect == Effect::Stop);
             } else if !next.is_well_formed() {
                 outcome = Err("has a malformed argument");
             } else if (1..next.bytes.len() as u64).contains(&frame_left) {
@@ -201,11 +202,11 @@ impl<'a> Graph<'a> {
                 self.push(machine, Kind::Alias, at);
             }
             Effect::Stop => {
-                self.roots.push(machine.top()?);
-                if machine.stack.len() > 1 || !machine.marks.is_empty() {
+                let ended = std::mem::take(machine);
+                self.roots.push(ended.top()?);
+                if ended.stack.len() > 1 || !ended.marks.is_empty() {
                     return Err("leaves values or marks on the stack");
                 }
-                *machine = Machine::default();
             }
             Effect::Protocol | Effect::Frame => {}
         }

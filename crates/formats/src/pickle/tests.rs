@@ -40,6 +40,8 @@ fn each_way_to_name_a_global_is_seen() {
     assert_eq!(names(b"NN\x93."), "<computed>.");
     assert_eq!(names(b"0ca\nb\n."), "a.b", "after a fault");
     assert_eq!(names(b"N.\x80\x02ca\nb\n."), "a.b", "in a later pickle");
+    assert_eq!(names(b"N.Va\nVb\n\x93."), "a.b", "in a later pickle without a protocol");
+    assert_eq!(names(b"NN.\x80\x02Va\nVb\n\x93."), "a.b", "after a pickle that left a value");
     assert_eq!(names(b"ctorch\n_utils._rebuild_tensor\n."), "torch._utils._rebuild_tensor");
     assert_eq!(names(b"ctorch._utils\n_rebuild_tensor\n."), "");
 }
@@ -149,6 +151,12 @@ fn cycles_doubling_and_deep_nesting_stop_at_their_limits() {
     }
     let long = vec![op::MARK; graph::MAX_OPS + 1];
     assert!(Graph::new(&long).fault.unwrap().contains("operations"));
+}
+
+#[test]
+fn only_the_first_values_of_a_long_pickle_become_fields() {
+    let list = [&b"("[..], &[op::NONE; 2 * describe::MAX_VALUES], b"l."].concat();
+    assert_eq!(PICKLE.parse(&list).unwrap().fields().len(), describe::MAX_VALUES);
 }
 
 #[test]
