@@ -16,13 +16,13 @@ test:
 	$(MAKE) build
 	cargo test --release --locked --no-fail-fast
 	@# The parsers once more, with overflow checks.
-	cargo test --locked -p crucible-formats
+	cargo test --locked -p crucible-formats --lib --test properties --test gguf
 
 # The harnesses whose runtimes take too long to build for `make test`.
 test-heavy:
 	scripts/setup test
 	$(MAKE) build
-	cargo test --release --locked --test catalogue -- --ignored
+	cargo test --release --locked --test catalogue --test ggml_seeds -- --ignored
 
 bench: setup
 	$(MAKE) build
