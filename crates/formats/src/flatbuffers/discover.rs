@@ -136,8 +136,12 @@ impl<'a> Discovery<'_, 'a> {
         let unit = 1 << at.trailing_zeros().min(bytes.len().ilog2()).min(2);
         let whole = bytes.len() / unit * unit;
         let size = if bytes[whole..].iter().all(|&byte| byte == 0) { whole } else { bytes.len() };
-        Data { form: Form::Inline, element: element_at(at, size), bytes: bytes[..size].into() }
-            .into()
+        let mut element = element_at(at, size);
+        // It may be eight bytes and padding, which must stay aligned.
+        if size > 8 && at.is_multiple_of(8) {
+            element.align = element.align.max(8);
+        }
+        Data { form: Form::Inline, element, bytes: bytes[..size].into() }.into()
     }
 
     /// What the field in `room` points to beyond its table's `last` field, if it may be an offset.

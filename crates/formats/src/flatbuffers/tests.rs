@@ -108,6 +108,15 @@ fn a_new_layout_without_the_schema_keeps_what_the_schema_reads() {
 }
 
 #[test]
+fn a_long_with_padding_after_it_stays_aligned_without_the_schema() {
+    let format = typed("table T { a: int; b: int; c: long; } root_type T;");
+    let bytes = words([20, 10 | 16 << 16, 0, 4, 0, 16, 7, 0, 0]);
+    let mut buffer = Buffer::parse(&UNTYPED, None, &bytes);
+    buffer.root_mut();
+    assert_eq!(fields(format, &buffer.to_bytes()), [Field { path: "c".into(), value: "7".into() }]);
+}
+
+#[test]
 fn damage_survives_a_new_layout() {
     let format = sample();
     for name in ["offset.wild", "string.unterminated", "table.bad_vtable"] {

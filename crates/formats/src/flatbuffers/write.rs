@@ -44,7 +44,9 @@ fn inline<'t, 'a>(field: &'t Node<'a>) -> Option<&'t Data<'a>> {
 
 /// The size and alignment of what a table holds for this field.
 fn footprint(field: &Node<'_>) -> (usize, usize) {
-    inline(field).map_or((4, 4), |data| (data.bytes.len(), data.element.align.into()))
+    let Some(data) = inline(field) else { return (4, 4) };
+    let align = data.element.align.into();
+    (data.bytes.len().next_multiple_of(align), align)
 }
 
 impl<'t> Layout<'t> {

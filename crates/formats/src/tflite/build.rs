@@ -28,13 +28,24 @@ impl Recipe {
     }
 }
 
-fn set_options(rng: &mut Rng, operator: &mut Node<'_>, text: &str, with: &Bindings) -> Option<()> {
-    let mut words = text.split_whitespace();
+fn set_options(
+    rng: &mut Rng,
+    operator: &mut Node<'_>,
+    recipe: &Recipe,
+    with: &Bindings,
+) -> Option<()> {
+    let mut words = recipe.options.split_whitespace();
     let Some(member) = words.next() else { return Some(()) };
     let options = operator.set_member("builtin_options", member)?;
-    if member != "Concatenation" && rng.bool() {
+    let activations: &[i64] = match member {
+        "Concatenation" => &[],
+        // RELU and TANH.
+        _ if recipe.operands.contains('~') => &[1, 4],
+        _ => &[1, 2, 3],
+    };
+    if let Some(&activation) = rng.choice(activations).filter(|_| rng.bool()) {
         // Most operators have no such field, and stay as they are.
-        options.set_int("fused_activation_function", rng.i64(1..=3));
+        options.set_int("fused_activation_function", activation);
     }
     words.filter_map(|word| word.split_once('=')).try_for_each(|(name, value)| {
         match value.contains('.') {
@@ -76,7 +87,7 @@ impl Graph<'_, '_> {
         let inputs = operands(inputs).map(&mut add).collect::<Option<_>>()?;
         let outputs = operands(outputs).map(&mut add).collect::<Option<_>>()?;
         let operator = self.add_operator(builtin(name)?, inputs, outputs)?;
-        set_options(rng, operator, recipe.options, &with)?;
+        set_options(rng, operator, recipe, &with)?;
         self.tidy()
     }
 

@@ -91,13 +91,17 @@ impl<'m, 'a> Graph<'m, 'a> {
     pub fn add_tensor(&mut self, new: NewTensor) -> Option<i64> {
         let index = self.tensors().len();
         let tensor = self.node()?.push_table("tensors")?;
-        tensor.set_ints("shape", new.shape)?;
+        tensor.set_ints("shape", new.shape.iter().copied())?;
         tensor.set_int("type", new.kind.0)?;
         if new.is_variable {
             tensor.set_int("is_variable", 1)?;
         }
         if let Some((scale, zero_point)) = new.quantization {
-            quantize(tensor, scale, zero_point, 1)?;
+            let channels = new.channel_axis.map_or(1, |axis| new.shape[axis] as usize);
+            quantize(tensor, scale, zero_point, channels)?;
+        }
+        if let Some(axis) = new.channel_axis {
+            tensor.entry("quantization")?.set_int("quantized_dimension", axis as i64)?;
         }
         if let Some(data) = new.data {
             self.set_data(index, data)?;

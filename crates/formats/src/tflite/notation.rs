@@ -111,6 +111,8 @@ impl Bindings {
         match operand.letter {
             _ if !self.kind.is_quantized() => {}
             'B' => (new.kind, new.quantization) = (TensorType::I32, Some((SCALE * SCALE, 0))),
+            'F' if self.kind == TensorType::I8 => new.channel_axis = Some(0),
+            'D' if self.kind == TensorType::I8 => new.channel_axis = new.shape.len().checked_sub(1),
             'P' => new.quantization = Some((1.0 / 256.0, lowest)),
             'L' => new.quantization = Some((16.0 / 256.0, lowest + 255)),
             _ => {}

@@ -5,7 +5,8 @@
 //!
 //! - The mark is `=` for a constant, `~` for a variable, or `-` alone for one that is left out.
 //! - The type is a letter of [`TensorType::LETTERS`](super::tensor::TensorType::LETTERS), `T`, or
-//!   `T` as a bias (`B`), as a probability (`P`) or as its logarithm (`L`).
+//!   `T` as a filter (`F`), a depthwise filter (`D`), a bias (`B`), a probability (`P`) or its
+//!   logarithm (`L`), each of which is quantized in its own way.
 //! - A size or a value is a sum of products of digits and letters, and each letter is a small
 //!   random number. `*` is a whole random shape, `%` one that broadcasts to it, and `r` its rank.
 //! - An operand with values is a constant that repeats them.
@@ -62,16 +63,16 @@ recipes! {
     "FULLY_CONNECTED" "fub" "FullyConnected" "T[n,c] =T[o,c] =B[o] > T[n,o]";
     "FULLY_CONNECTED" "ub" "FullyConnected" "f[n,c] =T[o,c] - > f[n,o]";
     "BATCH_MATMUL" "fb" "BatchMatMul" "T[n,h,c] T[n,c,w] > T[n,h,w]";
-    "CONV_2D" "fub" "Conv2D stride_w=1 stride_h=1" "T[n,h,w,c] =T[o,k,l,c] =B[o] > T[n,h,w,o]";
-    "CONV_2D" "fub" "Conv2D stride_w=t stride_h=s" "T[1,sh,tw,c] =T[o,k,l,c] =B[o] > T[1,h,w,o]";
+    "CONV_2D" "fub" "Conv2D stride_w=1 stride_h=1" "T[n,h,w,c] =F[o,k,l,c] =B[o] > T[n,h,w,o]";
+    "CONV_2D" "fub" "Conv2D stride_w=t stride_h=s" "T[1,sh,tw,c] =F[o,k,l,c] =B[o] > T[1,h,w,o]";
     "CONV_2D" "fub" "Conv2D padding=1 stride_w=1 stride_h=1 dilation_h_factor=d"
-        "T[1,h+d,w,c] =T[o,2,1,c] =B[o] > T[1,h,w,o]";
+        "T[1,h+d,w,c] =F[o,2,1,c] =B[o] > T[1,h,w,o]";
     "CONV_3D" "f" "Conv3D stride_d=1 stride_w=1 stride_h=1"
         "T[1,d,h,w,c] =T[2,k,1,c,o] =B[o] > T[1,d,h,w,o]";
     "DEPTHWISE_CONV_2D" "fub" "DepthwiseConv2D stride_w=1 stride_h=1 depth_multiplier=m"
-        "T[n,h,w,c] =T[1,k,l,cm] =B[cm] > T[n,h,w,cm]";
+        "T[n,h,w,c] =D[1,k,l,cm] =B[cm] > T[n,h,w,cm]";
     "DEPTHWISE_CONV_2D" "fub" "DepthwiseConv2D stride_w=s stride_h=s depth_multiplier=1"
-        "T[1,sh,sw,c] =T[1,3,3,c] =B[c] > T[1,h,w,c]";
+        "T[1,sh,sw,c] =D[1,3,3,c] =B[c] > T[1,h,w,c]";
     "TRANSPOSE_CONV" "fu" "TransposeConv stride_w=s stride_h=s"
         "i[4]{1,sh,sw,o} =T[o,k,l,c] T[1,h,w,c] > T[1,sh,sw,o]";
     "AVERAGE_POOL_2D MAX_POOL_2D" "fub" "Pool2D stride_w=1 stride_h=1 filter_width=k filter_height=l"

@@ -114,6 +114,8 @@ pub struct NewTensor {
     pub shape: Vec<i64>,
     /// The scale and the zero point.
     pub quantization: Option<(f64, i64)>,
+    /// The axis along which each channel has them.
+    pub channel_axis: Option<usize>,
     pub data: Option<Vec<u8>>,
     pub is_variable: bool,
 }
@@ -121,6 +123,6 @@ pub struct NewTensor {
 impl NewTensor {
     pub fn new(kind: TensorType, shape: Vec<i64>) -> Self {
         let quantization = kind.is_quantized().then(|| (SCALE, kind.zero_point()));
-        Self { kind, shape, quantization, data: None, is_variable: false }
+        Self { kind, shape, quantization, channel_axis: None, data: None, is_variable: false }
     }
 }
