@@ -170,7 +170,7 @@ impl<'a> Discovery<'_, 'a> {
         Some(Ok(Data { form: Form::Vector, element: Element::BYTE, bytes }.into()))
     }
 
-    /// Whether the first elements point to tables, or to strings. Among three, one may be damaged.
+    /// Whether the first elements point to tables, or to strings. Among four, one may be damaged.
     fn is_list(&self, start: usize, of_tables: bool) -> bool {
         const SAMPLED: usize = 16;
         let Ok(range) = self.source.vector(start, 4) else { return false };
@@ -187,7 +187,7 @@ impl<'a> Discovery<'_, 'a> {
             sound += usize::from(if of_tables { is_table } else { self.string(item).is_ok() });
             telling += usize::from(if of_tables { is_table } else { self.is_readable(item) });
         }
-        (seen > 0 && sound == seen && telling * 2 >= seen) || (seen >= 3 && telling + 1 == seen)
+        (seen > 0 && sound == seen && telling * 2 >= seen) || (seen >= 4 && telling + 1 == seen)
     }
 
     fn list(&mut self, start: usize, of_tables: bool) -> Result<Node<'a>, Flaw> {

@@ -51,14 +51,14 @@ impl<'r> Generator<'r> {
 
     /// `None` if the type's required fields have no end.
     pub fn value(&mut self, holds: Type, depth: usize) -> Option<Node<'static>> {
-        let count = self.rng.usize(1..=4);
+        let count = if self.percent == 100 { 4 } else { self.rng.usize(1..=4) };
         match holds {
             Type::Inline(element) => Some(self.numbers(Form::Inline, element, 1)),
             Type::Vector(element) => Some(self.numbers(Form::Vector, element, count)),
             Type::Text => Some(Data::text(random_word(self.rng)).into()),
             Type::Texts => self.list(Type::Text, count, depth),
             Type::Tables(index) => {
-                let count = if depth < self.levels { count.min(3) } else { 0 };
+                let count = if depth < self.levels { count } else { 0 };
                 self.list(Type::Table(index), count, depth)
             }
             Type::Table(index) => self.table(Kind { schema: self.schema, index }, depth),

@@ -1,12 +1,11 @@
 //! Strategies that break one thing on purpose and leave the rest in order.
 
 use super::structure::remove_where_required;
-use crate::flatbuffers::generate::number;
 use crate::flatbuffers::node::{Fault, MAX_DEPTH};
-use crate::flatbuffers::schema::Type;
+use crate::flatbuffers::schema::{Kind, Member, Type};
 use crate::flatbuffers::walk::Site;
 use crate::flatbuffers::{Edit, Form, Node};
-use crate::shared::pick;
+use crate::shared::{pick, pick_index};
 use crate::tree::Tree;
 
 /// Around the limits of a signed and an unsigned word, alone and times a small element size.
@@ -67,11 +66,23 @@ pub fn truncate(edit: &mut Edit<'_>) -> Option<()> {
     Some(())
 }
 
+/// Prefers a member that takes one of the value's numbers for an offset.
 pub fn confuse(edit: &mut Edit<'_>) -> Option<()> {
-    let path = edit.path(|site| site.is_tag())?;
-    let element = edit.tree.root().descend(&path)?.data()?.element;
-    let tag = number(edit.rng, edit.tree.schema, element);
-    edit.tree.set_cell(&path, 0, tag)
+    let schema = edit.tree.schema?;
+    let (path, tag) = edit.tree.root().choose(edit.rng, |site| site.is_tag())?;
+    let members = schema.members(tag.node.data()?.element.names?);
+    let fields = tag.parent?.field(usize::from(tag.node.slot) + 1).map_or(&[][..], Node::children);
+    let misreads = |member: &Member| {
+        let Type::Table(index) = member.holds else { return true };
+        let slots = Kind { schema, index }.slots();
+        let mut numbers = fields.iter().filter(|field| field.has_form(Form::Inline));
+        numbers.any(|field| {
+            slots.get(usize::from(field.slot)).is_some_and(|slot| slot.holds.inline().is_none())
+        })
+    };
+    let index = pick_index(edit.rng, members, misreads);
+    let index = index.or_else(|| edit.rng.choice(0..members.len()))?;
+    edit.tree.set_cell(&path, 0, members[index].value as u64)
 }
 
 pub fn drop_required(edit: &mut Edit<'_>) -> Option<()> {
