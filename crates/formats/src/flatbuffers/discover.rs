@@ -136,8 +136,12 @@ impl<'a> Discovery<'_, 'a> {
         let unit = 1 << at.trailing_zeros().min(bytes.len().ilog2()).min(2);
         let whole = bytes.len() / unit * unit;
         let size = if bytes[whole..].iter().all(|&byte| byte == 0) { whole } else { bytes.len() };
-        Data { form: Form::Inline, element: element_at(at, size), bytes: bytes[..size].into() }
-            .into()
+        let mut element = element_at(at, size);
+        // It may be eight bytes and padding, which must stay aligned.
+        if size > 8 && at.is_multiple_of(8) {
+            element.align = element.align.max(8);
+        }
+        Data { form: Form::Inline, element, bytes: bytes[..size].into() }.into()
     }
 
     /// What the field in `room` points to beyond its table's `last` field, if it may be an offset.
@@ -166,7 +170,7 @@ impl<'a> Discovery<'_, 'a> {
         Some(Ok(Data { form: Form::Vector, element: Element::BYTE, bytes }.into()))
     }
 
-    /// Whether the first elements point to tables, or to strings. Among three, one may be damaged.
+    /// Whether the first elements point to tables, or to strings. Among four, one may be damaged.
     fn is_list(&self, start: usize, of_tables: bool) -> bool {
         const SAMPLED: usize = 16;
         let Ok(range) = self.source.vector(start, 4) else { return false };
@@ -183,7 +187,7 @@ impl<'a> Discovery<'_, 'a> {
             sound += usize::from(if of_tables { is_table } else { self.string(item).is_ok() });
             telling += usize::from(if of_tables { is_table } else { self.is_readable(item) });
         }
-        (seen > 0 && sound == seen && telling * 2 >= seen) || (seen >= 3 && telling + 1 == seen)
+        (seen > 0 && sound == seen && telling * 2 >= seen) || (seen >= 4 && telling + 1 == seen)
     }
 
     fn list(&mut self, start: usize, of_tables: bool) -> Result<Node<'a>, Flaw> {
