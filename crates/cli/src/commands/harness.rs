@@ -79,7 +79,7 @@ fn list(console: &Console) -> anyhow::Result<()> {
     let rows: Vec<_> = catalogue::all()?.into_iter().map(row).collect();
     console.result(&json!({ "harnesses": rows }), || {
         let line = |[name, format, tier, support, summary]: [&str; 5]| {
-            format!("{name:<30}{format:<15}{tier:<11}{support:<10}{summary}")
+            format!("{name:<36}{format:<15}{tier:<11}{support:<10}{summary}")
         };
         let columns = ["name", "format", "tier", "support", "summary"];
         let body =

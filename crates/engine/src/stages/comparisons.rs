@@ -2,16 +2,17 @@
 //! there is one, and in the raw bytes otherwise.
 
 use super::{
-    alternatives::{Alternatives, shown_at},
+    alternatives::Alternatives,
+    candidate::Candidate,
     impasse::Stalled,
     swap::{Swap, directions},
     trial::{Repairs, Trial},
     yields::Builtin,
 };
-use crucible_formats::{Comparison, Document, Format, Mutation, Operands, Rng};
+use crucible_formats::{Comparison, Document, Operands, Rng};
 use foldhash::{HashMap, fast::FixedState};
 use libafl::Error;
-use std::{hash::BuildHasher, rc::Rc, time::Instant};
+use std::{hash::BuildHasher, time::Instant};
 
 const REMEMBERED_GOALS: usize = 1 << 20;
 /// A comparison that some input has satisfied counts as tried this often.
@@ -22,7 +23,6 @@ const RAW_PROMISE: f32 = 0.01;
 /// A slow try counts as several.
 const SECONDS_PER_TRY: f32 = 0.1;
 
-const DRAWS_OF_A_FIELD: usize = 8;
 /// Each holds a whole input.
 const STALLED_CHOICES: usize = 256;
 const PATIENCE_WITH_A_CHOICE: f32 = 14.0;
@@ -49,42 +49,6 @@ impl Record {
     fn promise(self) -> f32 {
         let tries = self.tries + if self.satisfied { SATISFIED } else { 0.0 };
         ((2.0 * self.successes + 1.0) / (tries + 1.0)).min(1.0).powi(2)
-    }
-}
-
-pub struct Candidate {
-    pub goal: u64,
-    /// The field for which it picks another entry of a table, which may call for a quite different
-    /// input.
-    pub choice: Option<Rc<str>>,
-    /// Whether a field holds the observed operand.
-    in_field: bool,
-    swap: Swap,
-}
-
-impl Candidate {
-    /// Whether the choice's own field holds the wanted word. Other fields may have held the same
-    /// word, and a repair may have undone the swap.
-    pub fn is_made_in(&self, format: &dyn Format, file: &[u8]) -> bool {
-        let (Some(path), Swap::Bytes { wanted, .. }) = (&self.choice, &self.swap) else {
-            return false;
-        };
-        format.parse(file).is_ok_and(|document| {
-            document.operands().holds_bytes(wanted) && shown_at(&document.fields(), path, wanted)
-        })
-    }
-
-    /// Writes `document` with the choice made to `out`.
-    pub fn make_in(
-        &self,
-        document: &dyn Document,
-        mutation: &mut Mutation<'_>,
-        out: &mut Vec<u8>,
-    ) -> bool {
-        (0..DRAWS_OF_A_FIELD).any(|_| {
-            document.substitute(self.swap.comparison(), mutation, out).is_ok()
-                && self.is_made_in(document.format(), out)
-        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is done with an input once the scheduler has picked it.
 
 mod alternatives;
+mod candidate;
 mod comparisons;
 mod gain;
 mod impasse;
