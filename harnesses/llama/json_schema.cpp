@@ -1,6 +1,6 @@
 #include "json-schema-to-grammar.h"
 #include "llama.h"
-#include "messages.h"
+#include "quiet.h"
 #include <vector>
 
 // The converter takes these three from common.cpp, which would bring in all of that library.
@@ -27,15 +27,11 @@ std::vector<std::string> string_split(const std::string &text, const std::string
 
 namespace crucible_entry {
 
-FILE *console, *nowhere;
-
 void convert_and_parse(const std::string &text) {
     std::string grammar;
     try {
         grammar = json_schema_to_grammar(common_json::parse(text), /*force_gbnf=*/true);
     } catch (const std::exception &error) {
-        // A replay prints the message.
-        stderr = console;
         return crucible_message(error.what());
     }
     crucible_accept();
@@ -49,22 +45,15 @@ void convert_and_parse(const std::string &text) {
 
 extern "C" int LLVMFuzzerInitialize(int *, char ***) {
     using namespace crucible_entry;
-    console = stderr;
-    nowhere = fopencookie(nullptr, "w", {});
-    setbuf(nowhere, nullptr);
     llama_log_set(forward_errors, nullptr);
-    ggml_set_abort_callback([](const char *text) {
-        stderr = console;
-        forward_assertion(text);
-    });
+    ggml_set_abort_callback(Quiet::forward_assertion);
     return 0;
 }
 
 // The converter and the grammar's parser print their complaints straight to stderr.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     using namespace crucible_entry;
-    stderr = nowhere;
+    Quiet quiet;
     convert_and_parse(std::string(data, data + size));
-    stderr = console;
     return 0;
 }

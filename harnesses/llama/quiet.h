@@ -6,10 +6,10 @@
 namespace crucible_entry {
 
 // While one lives, what is printed to `stderr` goes to the repair rules. Sanitizers write to the
-// descriptor, and are not affected.
+// descriptor, and are not affected. A replay mutes nothing, since an uncaught exception's text is evidence.
 class Quiet {
   public:
-    Quiet() : captured(open_memstream(&text, &length)) {
+    Quiet() : captured(crucible_replaying() ? nullptr : open_memstream(&text, &length)) {
         if (captured) stderr = captured;
     }
     Quiet(const Quiet &) = delete;
