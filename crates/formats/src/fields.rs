@@ -12,6 +12,9 @@ pub struct Field {
     pub value: String,
 }
 
+/// A path takes far more memory than the few bytes that a field may have in its file.
+const MOST_FIELDS: usize = 1 << 17;
+
 /// Collects fields, and numbers a path that comes again.
 #[derive(Default)]
 pub struct Fields {
@@ -22,6 +25,13 @@ pub struct Fields {
 impl Fields {
     /// Text from the file must have been through `printable`.
     pub fn add(&mut self, path: impl Into<String>, value: impl ToString) {
+        if self.list.len() >= MOST_FIELDS {
+            self.list.extend((!self.is_full()).then(|| Field {
+                path: "(further fields)".into(),
+                value: format!("not listed beyond the first {MOST_FIELDS}"),
+            }));
+            return;
+        }
         let mut path = path.into();
         // A file may spell out the numbered form itself.
         while let Some(times) = self.seen.get_mut(&path) {
@@ -30,6 +40,11 @@ impl Fields {
         }
         self.seen.insert(path.clone(), 1);
         self.list.push(Field { path, value: value.to_string() });
+    }
+
+    /// Whether a walk over the file can stop.
+    pub fn is_full(&self) -> bool {
+        self.list.len() > MOST_FIELDS
     }
 
     pub fn into_list(self) -> Vec<Field> {

@@ -5,7 +5,7 @@ use super::data::{Data, Form, Scalar};
 use super::node::{Body, Node};
 use super::schema::Schema;
 use crate::fields::Fields;
-use crate::shared::text::{fingerprint, printable};
+use crate::shared::text::{printable, summary};
 
 const SHOWN_NUMBERS: usize = 16;
 
@@ -22,10 +22,6 @@ pub fn fields(buffer: &Buffer<'_>, fields: &mut Fields) {
     }
 }
 
-fn summary(bytes: &[u8]) -> String {
-    format!("{} bytes, {}", bytes.len(), fingerprint(bytes))
-}
-
 fn add(schema: Option<&Schema>, path: &str, node: &Node<'_>, fields: &mut Fields) {
     let mut own = |value: String| fields.add(if path.is_empty() { "(root)" } else { path }, value);
     match (&node.body, node.fault) {
@@ -37,6 +33,9 @@ fn add(schema: Option<&Schema>, path: &str, node: &Node<'_>, fields: &mut Fields
     }
     let dot = if path.is_empty() { "" } else { "." };
     for (index, child) in node.children().iter().enumerate() {
+        if fields.is_full() {
+            return;
+        }
         let path = match node.kind() {
             Some(kind) => format!("{path}{dot}{}", kind.slots()[usize::from(child.slot)].name),
             None if node.is_list() => format!("{path}[{index}]"),

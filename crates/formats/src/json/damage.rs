@@ -4,7 +4,6 @@ use super::node::{MAX_DEPTH, Node, Value};
 use crate::Rng;
 use crate::shared::pick;
 use crate::shared::splice::replaced;
-use crate::tree::{Edit, Tree};
 
 pub fn word(root: &mut Node<'_>, rng: &mut Rng) -> Option<()> {
     const WORDS: &[&str] = &[
@@ -97,11 +96,4 @@ pub fn nest(root: &mut Node<'_>, rng: &mut Rng) -> Option<()> {
 /// What may not follow the root.
 pub fn trailing(rng: &mut Rng) -> &'static [u8] {
     pick(rng, &["}", "]", ",", " {}", " 0", "\0", "\n// end"]).as_bytes()
-}
-
-/// Cuts the file short, after its first `kept` bytes.
-pub fn truncate<'a, T: Tree<'a>>(edit: &mut Edit<'a, T>, kept: usize) -> Option<()> {
-    let len = edit.tree.file_len().min(edit.max_len as u64) as usize;
-    edit.cut_at = Some(edit.rng.choice(kept..len)?);
-    Some(())
 }

@@ -11,7 +11,7 @@ use super::{describe, parse};
 use crate::fields::Fields;
 use crate::shared::wire::Sink;
 use crate::tree::{Edit, Held, Tree};
-use crate::{Comparison, Rng};
+use crate::{Comparison, CutError, Rng};
 
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -114,5 +114,15 @@ impl<'a, D: Dialect> Tree<'a> for Json<'a, D> {
             (self.bom, self.trailing) = (&[], &[]);
         }
         cut.make(&mut self.root)
+    }
+
+    /// A large file is nearly always large for a few long lists, such as a vocabulary.
+    fn cut_down(&self, max_len: usize) -> Option<Result<Vec<u8>, CutError>> {
+        let (mut smaller, mut bytes) = (self.clone(), Vec::new());
+        let mut lengths = (5..=16).rev().map(|bits| 1 << bits);
+        while smaller.write_within(max_len, &mut bytes).is_err() {
+            smaller::shorten_lists(&mut smaller.root, lengths.next()?);
+        }
+        smaller.problems().is_empty().then_some(Ok(bytes))
     }
 }

@@ -36,6 +36,14 @@ pub fn cuts(root: &Node<'_>) -> Vec<Cut> {
     cuts
 }
 
+/// Keeps the first `most` items of every list.
+pub fn shorten_lists(node: &mut Node<'_>, most: usize) {
+    if let Some(items) = node.value.items_mut() {
+        items.truncate(most);
+        items.iter_mut().for_each(|item| shorten_lists(item, most));
+    }
+}
+
 fn drop_space(node: &mut Node<'_>) {
     (node.before, node.after) = (&[], &[]);
     if let Some(key) = &mut node.key {

@@ -50,7 +50,7 @@ strategies! {
         "Nest lists up to 1,025 deep";
     "syntax.trailing", trailing, BREAKS, 1,
         "Put something after the value";
-    "syntax.truncate", |edit| damage::truncate(edit, 1), BREAKS, 1,
+    "syntax.truncate", |edit| edit.truncate(1), BREAKS, 1,
         "Cut the file short";
     "crossover.value", crossover, KEEPS, 8,
         "Take a value from another file, in the place of one with the same name if there is one";

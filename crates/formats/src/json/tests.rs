@@ -143,3 +143,10 @@ fn long_lists_and_long_paths_are_summed_up_and_still_differ() {
         assert_eq!((before.len(), differences(&before, &after).len()), (count, 1));
     }
 }
+
+#[test]
+fn cutting_down_shortens_the_long_list_and_keeps_its_neighbours() {
+    let large = format!(r#"{{"pieces": [{}0], "kind": "unigram"}}"#, "12345, ".repeat(20_000));
+    let cut = JSON.parse(large.as_bytes()).unwrap().cut_down(4000).unwrap();
+    assert!((2000..=4000).contains(&cut.len()) && cut.ends_with(br#"], "kind": "unigram"}"#));
+}

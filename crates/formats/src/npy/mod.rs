@@ -16,7 +16,7 @@ use self::header::Header;
 use self::literal::Literal;
 use crate::fields::Fields;
 use crate::shared::claim::Claim;
-use crate::shared::text::{fingerprint, printable};
+use crate::shared::text::{fingerprint, printable, start_of};
 use crate::shared::wire::Sink;
 use crate::tree::{Builtin, Held, Parsed, Tree};
 use crate::{Action, Comparison, Repair};
@@ -81,7 +81,6 @@ pub fn visit_file<'t>(bytes: &'t [u8], visit: impl FnMut(Place, Held<'t>)) {
 
 impl Npy<'_> {
     pub fn fields_under(&self, prefix: &str, fields: &mut Fields) {
-        const SUMMARIZED: usize = 4096;
         let mut add = |name: &str, value: String| fields.add(format!("{prefix}{name}"), value);
         add("version", format!("{}.{}", self.version[0], self.version[1]));
         if self.header_len != Claim::TRUE {
@@ -96,8 +95,7 @@ impl Npy<'_> {
             None => add("text", printable(self.text.trim_ascii())),
         }
         add("header", format!("{} bytes, {}", self.text.len(), fingerprint(&self.text)));
-        let start = &self.data[..self.data.len().min(SUMMARIZED)];
-        add("data", format!("{} bytes, {}", self.stored, fingerprint(start)));
+        add("data", format!("{} bytes, {}", self.stored, start_of(&self.data)));
     }
 
     /// A size changes with the data, or alone if that would not fit.

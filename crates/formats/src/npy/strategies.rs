@@ -10,7 +10,6 @@ use crate::shared::integers::{boundary, wrong};
 use crate::shared::shape::Shape;
 use crate::shared::splice::replaced;
 use crate::shared::{pick, pick_index};
-use crate::tree::Tree;
 
 /// Calls the macro in the first brackets with the heading in the second, the given rows, and the
 /// rows for arrays. `$run` carries out one of the latter.
@@ -157,9 +156,7 @@ pub fn fill(edit: &mut Edit<'_>) -> Option<()> {
 }
 
 pub fn truncate(edit: &mut Edit<'_>) -> Option<()> {
-    let len = edit.tree.file_len().min(edit.max_len as u64) as usize;
-    edit.cut_at = Some(edit.rng.choice(PREAMBLE_LEN..len)?);
-    Some(())
+    edit.truncate(PREAMBLE_LEN)
 }
 
 pub fn crossover(edit: &mut Edit<'_>) -> Option<()> {

@@ -8,7 +8,7 @@ use super::schema::{Declared, Kind, MessageType, Schema};
 use super::tree::Tree;
 use crate::fields::Fields;
 use crate::shared::claim::Claim;
-use crate::shared::text::{fingerprint, printable};
+use crate::shared::text::{printable, summary};
 
 const SHOWN_NUMBERS: usize = 8;
 
@@ -24,6 +24,9 @@ fn list(
 ) {
     let mut seen = HashMap::<u32, usize>::default();
     for field in message.fields() {
+        if fields.is_full() {
+            return;
+        }
         let declared = of_type.and_then(|of_type| of_type.field(field.number));
         let mut path = match declared {
             Some(declared) => format!("{prefix}{}", declared.name),
@@ -50,10 +53,6 @@ fn list(
     if !message.unread().is_empty() {
         fields.add(format!("{prefix}(unread)"), summary(message.unread()));
     }
-}
-
-fn summary(bytes: &[u8]) -> String {
-    format!("{} bytes, {}", bytes.len(), fingerprint(bytes))
 }
 
 fn number(bits: u64, kind: Option<&Kind>) -> String {

@@ -209,3 +209,9 @@ fn only_a_message_with_some_structure_is_detected() {
         assert!(!formats.iter().any(|format| format.recognizes(&noise)), "{noise:?}");
     }
 }
+
+#[test]
+fn a_listing_of_countless_fields_ends_and_says_so() {
+    let fields = PROTOBUF.parse(&[8, 1].repeat(200_000)).unwrap().fields();
+    assert_eq!((fields.len(), &*fields.last().unwrap().path), ((1 << 17) + 1, "(further fields)"));
+}

@@ -20,14 +20,12 @@ use self::tensors::{Entry, Table};
 use crate::fields::Fields;
 use crate::json::describe;
 use crate::json::substitute::{self, Place};
-use crate::shared::text::{fingerprint, printable};
+use crate::shared::text::{printable, start_of};
 use crate::shared::wire::Sink;
 use crate::tree::{Builtin, Held, Parsed, Tree};
 use crate::{Comparison, CutError, Repair};
 
 const NAME: &str = "safetensors";
-/// How much of a tensor's data its fingerprint covers, so that a large file stays unread.
-const FINGERPRINTED: usize = 256;
 
 pub static SAFETENSORS: Builtin = Builtin {
     name: NAME,
@@ -78,8 +76,7 @@ impl<'a> Tree<'a> for File<'a> {
         fields.add("data length", self.data_len());
         for tensor in Table::read(self).into_iter().flat_map(|table| table.tensors) {
             let (name, data) = (tensor.member.name().unwrap_or_default(), &tensor.data.pattern);
-            let start = fingerprint(&data[..data.len().min(FINGERPRINTED)]);
-            fields.add(format!("data of {}", printable(&name)), start);
+            fields.add(format!("data of {}", printable(&name)), start_of(data));
         }
     }
 

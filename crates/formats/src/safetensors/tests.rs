@@ -126,8 +126,8 @@ fn a_header_past_the_limit_is_neither_valid_nor_detected() {
 
 #[test]
 fn only_the_start_of_a_tensor_is_read_for_its_field() {
-    let header = r#"{"a":{"dtype":"U8","shape":[257],"data_offsets":[0,257]}}"#;
+    let header = r#"{"a":{"dtype":"U8","shape":[4097],"data_offsets":[0,4097]}}"#;
     let fields =
-        |end: &str| SAFETENSORS.parse(&file(header, &("a".repeat(255) + end))).unwrap().fields();
+        |end: &str| SAFETENSORS.parse(&file(header, &("a".repeat(4095) + end))).unwrap().fields();
     assert!(fields("aa") != fields("ba") && fields("aa") == fields("ab"));
 }

@@ -78,3 +78,13 @@ pub fn fingerprint(bytes: &[u8]) -> String {
     let step = |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     format!("#{:08x}", bytes.iter().fold(0x811c_9dc5, step))
 }
+
+/// The fingerprint of the start of tensor data, so that a large model's weights stay unread.
+pub fn start_of(data: &[u8]) -> String {
+    fingerprint(&data[..data.len().min(4096)])
+}
+
+/// Stands for data that is not worth showing.
+pub fn summary(data: &[u8]) -> String {
+    format!("{} bytes, {}", data.len(), start_of(data))
+}

@@ -1,5 +1,6 @@
 //! A mutant in the making, and the table that names the ways to change it.
 
+use super::Tree;
 use crate::shared::{one_in, pick};
 use crate::{Dictionary, Rng};
 
@@ -30,6 +31,15 @@ impl<'a, T> Edit<'a, T> {
     /// Tries a few times for something that a random draw may fail to give.
     pub fn draw<R>(&mut self, mut attempt: impl FnMut(&mut Self) -> Option<R>) -> Option<R> {
         (0..8).find_map(|_| attempt(self))
+    }
+}
+
+impl<'a, T: Tree<'a>> Edit<'a, T> {
+    /// Cuts the file short behind its header, so that the mutant can be parsed and mutated again.
+    pub fn truncate(&mut self, header_len: usize) -> Option<()> {
+        let len = self.tree.file_len().min(self.max_len as u64) as usize;
+        self.cut_at = Some(self.rng.choice(header_len..len)?);
+        Some(())
     }
 }
 

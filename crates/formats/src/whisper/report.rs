@@ -6,12 +6,10 @@ use super::header::NAMES;
 use super::model::{MAX_RANK, Model, Tensor};
 use crate::fields::Fields;
 use crate::shared::claim::Claim;
-use crate::shared::text::{fingerprint, printable};
+use crate::shared::text::{fingerprint, printable, start_of};
 
 /// Later tokens are summarized together.
 const LISTED_TOKENS: usize = 64;
-/// So much of a tensor's data goes into its fingerprint, and the rest stays unread.
-const FINGERPRINTED: usize = 4096;
 
 pub fn fields(model: &Model<'_>, fields: &mut Fields) {
     for (name, value) in NAMES.into_iter().zip(model.header.fields()) {
@@ -37,10 +35,6 @@ pub fn fields(model: &Model<'_>, fields: &mut Fields) {
     if !model.tail.is_empty() {
         fields.add("unread", format!("{} bytes, {}", model.tail.len(), start_of(&model.tail)));
     }
-}
-
-fn start_of(data: &[u8]) -> String {
-    fingerprint(&data[..data.len().min(FINGERPRINTED)])
 }
 
 fn summary(tensor: &Tensor<'_>) -> String {

@@ -6,7 +6,6 @@ use crate::flatbuffers::schema::{Kind, Member, Type};
 use crate::flatbuffers::walk::Site;
 use crate::flatbuffers::{Edit, Form, Node};
 use crate::shared::{pick, pick_index};
-use crate::tree::Tree;
 
 /// Around the limits of a signed and an unsigned word, alone and times a small element size.
 const HUGE: &[u32] =
@@ -57,13 +56,6 @@ pub fn place(edit: &mut Edit<'_>) -> Option<()> {
     let fault = Fault::Place(pick(edit.rng, &[1, 0x7fff, 0xfff8, 0xffff]));
     let is_wide = |node: &Node<'_>| node.data().is_none_or(|data| data.element.align > 1);
     spoil(edit, fault, |site| site.is_field() && (has_an_offset(site) || is_wide(site.node)))
-}
-
-pub fn truncate(edit: &mut Edit<'_>) -> Option<()> {
-    // The identifier stays, so that the mutant can be parsed and mutated again.
-    let len = edit.tree.file_len().min(edit.max_len as u64) as usize;
-    edit.cut_at = Some(edit.rng.choice(8..len)?);
-    Some(())
 }
 
 /// Prefers a member that takes one of the value's numbers for an offset.

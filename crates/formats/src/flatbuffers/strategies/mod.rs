@@ -62,7 +62,7 @@ macro_rules! untyped_strategies {
                 "Misstate where a table's vtable is, or its length";
             "table.bad_field", damage::place, BREAKS, 1,
                 "Put a field outside the file or off its alignment";
-            "buffer.truncate", damage::truncate, BREAKS, 1,
+            "buffer.truncate", |edit| edit.truncate(8), BREAKS, 1,
                 "Cut the file short";
             $($rows)*
         }

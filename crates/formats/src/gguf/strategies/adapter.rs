@@ -8,8 +8,8 @@ use crate::shared::{one_in, pick};
 
 const OTHER_ROLES: &[&str] =
     &["token_embd", "output", "ffn_gate_exps", "ffn_up_exps", "ffn_down_exps"];
-/// 32 is the shortest row that can be quantized.
-const RANKS: &[u64] = &[1, 2, 3, 4, 8, 16, 32, 32];
+/// Quantized types need rows of 32 or of 256.
+const RANKS: &[u64] = &[1, 2, 3, 4, 8, 16, 32, 32, 256, 256];
 
 pub fn add_pair(edit: &mut Edit<'_>) -> Option<()> {
     edit.tree.is_adapter().then_some(())?;

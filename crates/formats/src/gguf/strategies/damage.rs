@@ -4,7 +4,7 @@ use super::Edit;
 use crate::gguf::names::ALIGNMENT;
 use crate::gguf::parse::MAX_DEPTH;
 use crate::gguf::tensor::{MAX_NAME_LEN, MAX_RANK};
-use crate::gguf::tree::{HEADER_LEN, Site};
+use crate::gguf::tree::Site;
 use crate::gguf::value::{Kind, Value};
 use crate::shared::claim::Claim;
 use crate::shared::ggml_type::TensorType;
@@ -139,12 +139,5 @@ pub fn alignment(edit: &mut Edit<'_>) -> Option<()> {
         Value::u32(stated)
     };
     edit.tree.set(ALIGNMENT, value);
-    Some(())
-}
-
-pub fn truncate(edit: &mut Edit<'_>) -> Option<()> {
-    // The header stays, so that the mutant can be parsed and mutated again.
-    let len = edit.tree.file_len().min(edit.max_len as u64) as usize;
-    edit.cut_at = Some(edit.rng.choice(HEADER_LEN..len)?);
     Some(())
 }

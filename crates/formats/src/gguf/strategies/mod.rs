@@ -18,7 +18,7 @@ mod values;
 
 use super::names::ALIGNMENT;
 use super::tensor::Tensor;
-use super::tree::{Entry, Tree};
+use super::tree::{Entry, HEADER_LEN, Tree};
 use crate::shared::pick_index;
 use crate::tree::strategies;
 
@@ -117,7 +117,7 @@ strategies! {
         "Fill a tensor with random bytes";
     "data.trailing", data::trailing, KEEPS, 1,
         "Put bytes after the last tensor";
-    "data.truncate", damage::truncate, BREAKS, 2,
+    "data.truncate", |edit| edit.truncate(HEADER_LEN), BREAKS, 2,
         "Cut the file short";
     "tokenizer.kind", tokenizer::kind, KEEPS, 8,
         "Switch to another tokenizer, with the keys that it needs";
@@ -173,4 +173,6 @@ strategies! {
         "Repeat or remove the last layer of a projector's encoder";
     "projector.merge", projector::merge, KEEPS, 1,
         "Change how many patches are merged, and widen a projection for them";
+    "projector.guess", projector::guess, KEEPS, 2,
+        "Give a tensor outside the encoder's layers another likely shape, and its bias too";
 }

@@ -1,14 +1,15 @@
 //! Changes to a multimodal projector after which it should still load and encode.
 
 use super::Edit;
+use crate::Rng;
 use crate::gguf::names::{BLOCK_COUNT, EMBEDDING_LENGTH, FEED_FORWARD_LENGTH, HEAD_COUNT};
 use crate::gguf::projector::*;
 use crate::gguf::tensor::Tensor;
 use crate::gguf::value::Value;
 use crate::shared::ggml_type::TensorType;
-use crate::shared::pick;
 use crate::shared::shape::Shape;
 use crate::shared::text::contains;
+use crate::shared::{one_in, pick};
 
 /// The rest are learnt from the target.
 #[rustfmt::skip]
@@ -97,14 +98,57 @@ pub fn add_named(edit: &mut Edit<'_>, projector: Projector, name: Vec<u8>) -> Op
     .map_or([width, width], |(_, sizes)| sizes);
     let shape = if name.starts_with(PATCH_EMBEDDING) {
         edit.tree.tensor(PATCH_EMBEDDING)?.shape
-    } else if has(&["norm", "ln", ".ls"]) || !has(&["weight"]) {
+    } else if has(&["norm", "ln", ".ls", "bn", "scale"]) || !has(&["weight"]) {
         Shape::new(&[output])
+    } else if has(&["conv"]) {
+        kernel(edit.rng, projector, width)
     } else {
         Shape::new(&[input, output])
     };
-    let kind = if shape.len() > 2 { TensorType::F16 } else { TensorType::F32 };
+    let kind = kind_for(&shape);
     kind.size(&shape).filter(|&size| size <= edit.max_len as u64)?;
     edit.tree.add_tensor(Tensor::new(name, shape, kind))
+}
+
+/// ggml convolves with half-precision kernels.
+fn kind_for(shape: &Shape) -> TensorType {
+    if shape.len() > 2 { TensorType::F16 } else { TensorType::F32 }
+}
+
+/// A convolution over an image or along a sound, across the channels or within each.
+fn kernel(rng: &mut Rng, projector: Projector, width: u64) -> Shape {
+    let (size, channels) = (rng.u64(1..=3), pick(rng, &[width, width, 1]));
+    match projector == Projector::Vision || one_in(rng, 4) {
+        true => Shape::new(&[size, size, channels, width]),
+        false => Shape::new(&[size, channels, width]),
+    }
+}
+
+/// Guesses again at a tensor whose shape the encoder's sizes do not settle.
+pub fn guess(edit: &mut Edit<'_>) -> Option<()> {
+    let projector = Projector::of(&edit.tree)?;
+    let width = projector.size(&edit.tree, EMBEDDING_LENGTH)?;
+    let is_settled = |name: &[u8]| ["attn_", "ffn_", ".ln"].iter().any(|it| contains(name, it));
+    let index = edit.tensor(|tensor| !is_settled(&tensor.name))?;
+    // Merged patches lie side by side in a row, and a gate doubles one.
+    let [input, output] = [(); 2].map(|()| width * pick(edit.rng, &[1, 1, 2, 4, 4]));
+    let tensor = &mut edit.tree.tensors[index];
+    let is_weight = contains(&tensor.name, "weight");
+    let shape = match (tensor.shape.len(), edit.rng.u8(..4)) {
+        (1, 0) if !is_weight => Shape::new(&[1, 1, output]),
+        (1, 1) => Shape::new(&[input, output]),
+        (1, _) => Shape::new(&[output]),
+        (_, 0) if is_weight => kernel(edit.rng, projector, width),
+        _ => Shape::new(&[input, output]),
+    };
+    tensor.recast(shape, kind_for(&shape));
+    // A bias follows its weight's outputs.
+    let (bias, outputs) = (tensor.sibling_name("bias"), shape[shape.len() - 1]);
+    let is_its_bias = |tensor: &&mut Tensor<'_>| is_weight && *tensor.name == *bias;
+    if let Some(bias) = edit.tree.tensors.iter_mut().find(is_its_bias) {
+        bias.reshape(Shape::new(&[outputs]));
+    }
+    Some(())
 }
 
 #[cfg(test)]
@@ -114,7 +158,7 @@ mod tests {
     use crate::gguf::GGUF;
     use crate::gguf::parse::parse;
     use crate::gguf::tree::Tree;
-    use crate::{Action, Format, Mutation, Repair, Rng};
+    use crate::{Action, Format, Mutation, Repair};
 
     fn number(tree: &Tree<'_>, key: &[u8]) -> u64 {
         tree.get(key).unwrap().integer().unwrap()
@@ -135,6 +179,14 @@ mod tests {
             let layers = number(new, b"clip.audio.block_count") as usize;
             assert_eq!(new.tensor(b"a.blk.1.ffn_down.weight").is_some(), layers == 2);
             assert_eq!(new.tensors.len() + 12, old.tensors.len() + 12 * layers);
+        });
+        each_mutant("projector-audio", "gguf.projector.guess", |old, new| {
+            let shape = |tree: &Tree<'_>, name: &str| tree.tensor(name.as_bytes()).unwrap().shape;
+            assert_eq!(*shape(new, "a.blk.0.attn_q.weight"), [8, 8]);
+            let weight = shape(new, "mm.a.fc.weight");
+            if weight != shape(old, "mm.a.fc.weight") {
+                assert_eq!(weight.last(), shape(new, "mm.a.fc.bias").last());
+            }
         });
         each_mutant("projector-vision", "gguf.projector.merge", |_, new| {
             let row = new.tensor(b"mm.input_projection.weight").unwrap().shape[0];

@@ -100,7 +100,7 @@ strategies! {
         "Drop or add a comma, a colon or a bracket";
     "syntax.nest", |edit| syntax::nest(&mut edit.tree.root, edit.rng), BREAKS, 1,
         "Nest lists up to 1,025 deep";
-    "syntax.truncate", |edit| syntax::truncate(edit, 1), BREAKS, 1,
+    "syntax.truncate", |edit| edit.truncate(1), BREAKS, 1,
         "Cut the file short";
     "crossover.subschema", shape::crossover, KEEPS, 8,
         "Replace a schema with one of another file's";

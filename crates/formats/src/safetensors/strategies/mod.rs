@@ -79,7 +79,7 @@ strategies! {
         "Fill a tensor with random bytes";
     "data.trailing", damage::trailing_data, BREAKS, 1,
         "Put bytes after the last tensor";
-    "data.truncate", |edit| syntax::truncate(edit, LENGTH_LEN), BREAKS, 2,
+    "data.truncate", |edit| edit.truncate(LENGTH_LEN), BREAKS, 2,
         "Cut the file short";
     "spelling.order", |edit| spelling::swap_members(&mut edit.tree.header, edit.rng), KEEPS, 2,
         "Swap two entries or two fields, and leave the data's order";

@@ -7,9 +7,8 @@ use crate::shared::ggml_type::TensorType;
 use crate::shared::integers::{boundary, wrong};
 use crate::shared::pick;
 use crate::shared::shape::Shape;
-use crate::tree::Tree as _;
 use crate::whisper::header::FILE_TYPE;
-use crate::whisper::model::{HEADER_LEN, MAX_RANK, Site};
+use crate::whisper::model::{MAX_RANK, Site};
 
 pub fn file_type(edit: &mut Edit<'_>) -> Option<()> {
     edit.tree.header = edit.draw(|edit| {
@@ -75,12 +74,5 @@ pub fn tensor_type(edit: &mut Edit<'_>) -> Option<()> {
 pub fn trailing(edit: &mut Edit<'_>) -> Option<()> {
     let len = edit.rng.u64(1..=16);
     edit.tree.tail = random_bytes(edit.rng, len).into();
-    Some(())
-}
-
-pub fn truncate(edit: &mut Edit<'_>) -> Option<()> {
-    // The header stays, so that the mutant can be parsed and mutated again.
-    let len = edit.tree.file_len().min(edit.max_len as u64) as usize;
-    edit.cut_at = Some(edit.rng.choice(HEADER_LEN..len)?);
     Some(())
 }

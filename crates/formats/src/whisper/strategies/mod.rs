@@ -4,7 +4,7 @@ mod contents;
 mod coupled;
 mod damage;
 
-use super::model::{Model, Tensor};
+use super::model::{HEADER_LEN, Model, Tensor};
 use super::parse::parse;
 use crate::tree::strategies;
 
@@ -88,7 +88,7 @@ strategies! {
         "Put a square or sawtooth wave into the tensor that serves as audio";
     "data.trailing", damage::trailing, BREAKS, 1,
         "Put a part of a tensor's record after the last one";
-    "data.truncate", damage::truncate, BREAKS, 1,
+    "data.truncate", |edit| edit.truncate(HEADER_LEN), BREAKS, 1,
         "Cut the file short";
     "crossover.half", coupled::donors_half, KEEPS, 3,
         "Take the sizes of another file's encoder or decoder";
