@@ -57,6 +57,8 @@ extern "C" int LLVMFuzzerInitialize(int *, char ***) {
 // A tokenizer goes on with text that does not decode, and so does this.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     using namespace crucible_entry;
+    // A tokenizer never splits an empty text.
+    if (size == 0) return 0;
     std::string text(data, data + size);
     if (decodes(text)) crucible_accept();
     try {
