@@ -7,6 +7,7 @@ mod fixtures;
 mod keep_valid;
 mod minimize;
 mod repair;
+mod rpc;
 mod throughput;
 mod topology;
 mod triage;
@@ -31,6 +32,11 @@ enum Task {
     /// A llama/model campaign against a bare loop over the same mutants
     Throughput {
         #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
+    /// The edges of rpc/commands and rpc/graph against plain libFuzzer's on rpc/raw
+    Rpc {
+        #[arg(long, default_value_t = 120)]
         seconds: u64,
     },
     /// The time that one crash costs, against libFuzzer's fork mode
@@ -59,6 +65,7 @@ fn main() -> anyhow::Result<()> {
             breadth::run(harnesses, seconds, trials, &out)
         }
         Task::Throughput { seconds } => throughput::run(folder.path(), seconds),
+        Task::Rpc { seconds } => rpc::run(folder.path(), seconds),
         Task::CrashCost => crash_cost::run(folder.path()),
         Task::KeepValid => keep_valid::run(),
         Task::Triage { files } => triage::run(folder.path(), files),

@@ -17,7 +17,10 @@ fn pass_their_controls_and_gain_coverage(support: &str) {
         let results = column(&campaign["controls"], "/result");
         // The planted faults of a sanitizer that the runtime's compiler lacks do not apply.
         assert!(results[..3] == ["passed"; 3] && results.len() == 11, "{name}: {results:?}");
-        let seeds = crucible_formats::by_name(format).unwrap().generate().len();
+        let seeds = match format.starts_with("rpc-") {
+            true => crucible_rpc::fuzz::SEEDS.len(),
+            false => crucible_formats::by_name(format).unwrap().generate().len(),
+        };
         assert!(project.files(&format!("{name}/corpus")).len() > seeds, "{name}");
     }
 }

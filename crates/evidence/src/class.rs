@@ -85,6 +85,9 @@ classes! {
     BusError "bus-error" MemorySafety Some(119), "An access that the system could not serve, such as one past the end of a mapped file.";
     UninitializedValue "uninitialized-value" MemorySafety Some(457), "A value was used before anything was written to it.";
     DataRace "data-race" MemorySafety Some(362), "Two threads accessed the same memory without ordering.";
+    ResidualData "residual-data" MemorySafety Some(226), "A server's new buffer held what was written to an earlier one.";
+    MisuseAccepted "misuse-accepted" MemorySafety Some(672), "A server answered a request that it was expected to refuse.";
+    WrongData "wrong-data" MemorySafety None, "A server gave back other bytes than were expected.";
     NullDereference "null-dereference" CrashOnly Some(476), "An access through a null pointer or close to it.";
     IntegerOverflow "integer-overflow" CrashOnly Some(190), "An integer result did not fit its type.";
     DivisionByZero "division-by-zero" CrashOnly Some(369), "A division by zero.";

@@ -44,6 +44,8 @@ pub enum Ending {
     Signalled(i32),
     /// Crucible was interrupted, or lost its hold on the process.
     Stopped,
+    /// A server lived on, and Crucible's client saw one of its answers break a rule.
+    Breached,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod admission;
 mod attribution;
+mod breach;
 pub mod campaign;
 mod class;
 mod digest;
@@ -24,6 +25,7 @@ mod terminal;
 
 pub use admission::Admission;
 pub use attribution::{Role, Site, UNATTRIBUTED};
+pub use breach::Breach;
 pub use class::{Access, Category, Class};
 pub use digest::Sha256;
 pub use facts::{Ending, Isolation, Limit, ProcessFacts, TextEvidence, exit_code};

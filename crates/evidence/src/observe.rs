@@ -3,7 +3,7 @@
 use crate::{
     Admission, Class, Ending, Fault, Frame, Limit, Manifest,
     Observation::{self, *},
-    Observed, ProcessFacts, Sha256, TextEvidence, exit_code,
+    Observed, ProcessFacts, Sha256, TextEvidence, breach, exit_code,
     log::{Claim, Form, without_colour},
     reading::Reading,
 };
@@ -84,6 +84,10 @@ fn execution(
         (_, Some(limit)) => at_limit(reading, limit, report),
         _ if text.report_cut => judge(Incomplete, "the report passed its size limit", report),
         (Ending::Returned, None) => survived(reading, text, facts, manifest),
+        (Ending::Breached, None) => match breach::claim(&text.report) {
+            None => judge(Ambiguous, "an answer broke a rule, but no report says which", None),
+            claim => judge(Suspect, "the server survived, and its answer broke a rule", claim),
+        },
         (Ending::Signalled(signal), None) => signalled(reading, signal, report),
         (Ending::Exited(code), None) => exited(reading, code, report),
     }

@@ -57,8 +57,17 @@ impl Slot {
         self,
         fill: impl FnOnce(&Path) -> Result<(), HarnessError>,
     ) -> Result<PathBuf, HarnessError> {
-        let done = self.folder.join(DONE);
-        if !done.exists() {
+        self.part_once("", fill)
+    }
+
+    /// Like [`Self::once`], for a part of the folder's content.
+    pub fn part_once(
+        self,
+        part: &str,
+        fill: impl FnOnce(&Path) -> Result<(), HarnessError>,
+    ) -> Result<PathBuf, HarnessError> {
+        let done = self.folder.join(format!("{DONE}{part}"));
+        if !done.exists() && !self.folder.join(DONE).exists() {
             fill(&self.folder)?;
             store::write(&done, "")?;
         }

@@ -41,6 +41,8 @@ pub struct Cmake {
     /// What must be installed, beyond what every build needs, as `crucible doctor` names it.
     pub needs: Vec<String>,
     pub targets: Vec<String>,
+    /// The targets of a larger build with the same defines, whose folder and objects this one shares.
+    pub part_of: Option<Vec<String>>,
     /// Relative to the build folder, in link order.
     pub libraries: Vec<String>,
     /// Relative to the source.

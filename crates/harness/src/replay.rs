@@ -13,7 +13,7 @@ use std::{collections::BTreeMap, fs::File, io::Read, path::Path, time::Duration}
 /// libFuzzer looks at the clock only now and then, and first has to start.
 const LIBFUZZER_GRACE: Duration = Duration::from_secs(20);
 const REPORT_LIMIT: u64 = 1 << 20;
-const REPORT_NAME: &str = ".sanitizer-report";
+pub(crate) const REPORT_NAME: &str = ".sanitizer-report";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Execution {
@@ -207,7 +207,7 @@ impl<'a> Replayer<'a> {
 }
 
 /// Each process that reports adds its id to the file's name.
-fn read_reports(scratch: &Path) -> Result<(String, bool), StoreError> {
+pub(crate) fn read_reports(scratch: &Path) -> Result<(String, bool), StoreError> {
     let mut bytes = Vec::new();
     for entry in scratch.read_dir().map_err(StoreError::reading(scratch))?.flatten() {
         // Not through a link, which the target could point outside its sandbox.

@@ -2,6 +2,7 @@
 
 use crate::{
     Capture, ProcessError, Sandbox,
+    loopback::Handover,
     sandbox::{Access, Plan},
     wait_readable,
     warden::Warden,
@@ -31,7 +32,8 @@ const FILE_SIZE_LIMIT: u64 = 1 << 30;
 /// A target about to start, with an empty environment and a scratch folder of its own.
 pub struct Launch {
     command: Command,
-    sandbox: Sandbox,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) handover: Option<Handover>,
     access: Access,
     passed: Vec<(OwnedFd, RawFd)>,
     home: TempDir,
@@ -57,6 +59,7 @@ impl Launch {
         let mut launch = Self {
             command: Command::new(&program),
             sandbox,
+            handover: None,
             access: Access { readable: vec![program], writable: Vec::new() },
             passed: Vec::new(),
             home,
@@ -122,7 +125,7 @@ impl Launch {
     pub fn spawn(mut self) -> Result<Supervised, ProcessError> {
         let staging = self.home.path().join("root");
         fs::create_dir(&staging)?;
-        let plan = self.sandbox.plan(&self.access, &staging)?;
+        let plan = self.sandbox.plan(&self.access, &staging, self.handover.is_some())?;
         let scratch =
             CString::new(self.scratch().as_os_str().as_bytes()).map_err(io::Error::from)?;
         // Copies above every wanted number cannot be overwritten on their way there.
@@ -130,9 +133,10 @@ impl Launch {
         for (fd, _) in &mut self.passed {
             *fd = rustix::io::fcntl_dupfd_cloexec(&*fd, above)?;
         }
-        let passed = self.passed;
+        let (passed, handover) = (self.passed, self.handover);
         Supervised::spawn(self.command, plan, Some(self.home), move || {
             rustix::process::chdir(&*scratch)?;
+            handover.iter().try_for_each(Handover::send)?;
             for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
                 let most = Some(
                     rustix::process::getrlimit(resource)
@@ -207,6 +211,11 @@ impl Supervised {
         let warden = command.spawn().map_err(|cause| ProcessError::Start { program, cause })?;
         let ended = pidfd_open(Pid::from_child(&warden), PidfdFlags::empty())?;
         Ok(Self { warden, ended, lifeline, home })
+    }
+
+    /// The root of the tree.
+    pub(crate) fn id(&self) -> u32 {
+        self.warden.id()
     }
 
     pub fn scratch(&self) -> Option<PathBuf> {

@@ -42,7 +42,8 @@ pub(crate) fn reproducer_path(out: &Path, input: Sha256) -> PathBuf {
     out.join(REPRODUCERS).join(input.to_string())
 }
 
-fn keep(out: &Path, bytes: &[u8]) -> Result<InputFile, TriageError> {
+/// Stores a reproducer in an output folder.
+pub fn keep(out: &Path, bytes: &[u8]) -> Result<InputFile, TriageError> {
     let digest = store::write_input(&out.join(REPRODUCERS), bytes)?;
     Ok(InputFile::new(reproducer_path(out, digest), bytes))
 }

@@ -65,7 +65,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn bank(
+    pub fn bank(
         folder: &Path,
         execution: &Execution,
         observed: &Observed,
@@ -103,7 +103,7 @@ impl AdmissionManifest {
     }
 
     /// Then removes the evidence that only the manifest before it listed.
-    pub(crate) fn save(&self, folder: &Path) -> Result<(), StoreError> {
+    pub fn save(&self, folder: &Path) -> Result<(), StoreError> {
         let before = Self::load(folder)?;
         store::write_record(&folder.join(FILE_NAME), self)?;
         let current: foldhash::HashMap<Sha256, &PathBuf> =

@@ -3,7 +3,16 @@
 use crate::WorkflowError;
 use crucible_evidence::store;
 use crucible_formats::Format;
-use crucible_harness::Settings;
+use crucible_harness::{Settings, Target};
+use crucible_rpc::{Profile, fuzz::Dialect};
+
+/// Like [`chosen`]. An RPC format is bound to the wire profile of the target's own build.
+pub fn of_target(target: &Target) -> Result<Option<&'static dyn Format>, WorkflowError> {
+    match target.settings.format.as_deref().and_then(Dialect::named) {
+        Some(dialect) => Ok(Some(dialect.format(Profile::derive(&target.binary)?))),
+        None => chosen(&target.settings),
+    }
+}
 
 /// The format that the settings name, bound to their schema.
 pub fn chosen(settings: &Settings) -> Result<Option<&'static dyn Format>, WorkflowError> {

@@ -8,6 +8,7 @@ pub mod formats;
 pub mod fuzz;
 mod mapped;
 pub mod reports;
+pub mod rpc;
 pub mod seeds;
 pub mod strategy_stats;
 pub mod verify_fix;
@@ -32,6 +33,8 @@ pub enum WorkflowError {
     Triage(#[from] TriageError),
     #[error(transparent)]
     Report(#[from] ReportError),
+    #[error(transparent)]
+    Rpc(#[from] crucible_rpc::RpcError),
     #[error("{0}")]
     Refused(String),
 }

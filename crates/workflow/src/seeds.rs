@@ -39,7 +39,7 @@ impl Seeds {
         max_len: usize,
         status: &dyn Status,
     ) -> Result<Self, WorkflowError> {
-        let format = formats::chosen(&target.settings)?.or(likely);
+        let format = formats::of_target(target)?.or(likely);
         let known: Vec<_> =
             format.into_iter().flat_map(Format::generate).map(|it| it.name).collect();
         if let Some(name) =

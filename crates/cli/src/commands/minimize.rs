@@ -29,7 +29,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     let mut target = args.harness.open(console)?;
     args.format.apply(&mut target.settings)?;
     console.step("minimizing");
-    let format = formats::chosen(&target.settings)?;
+    let format = formats::of_target(&target)?;
     let minimized = minimize(&mut Replayer::new(&target), format, &input, args.time)?;
     store::write(&args.out, &minimized.bytes)?;
     let fault = &minimized.fault;

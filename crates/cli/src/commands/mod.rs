@@ -16,6 +16,7 @@ mod mutate_stats;
 mod regress;
 mod replay;
 mod report;
+mod rpc;
 mod triage;
 mod verify_fix;
 mod verify_mutators;
@@ -67,6 +68,9 @@ pub enum Command {
     /// Minimize and merge corpora
     #[command(subcommand)]
     Corpus(corpus::Command),
+    /// Check a ggml-rpc server that Crucible launches itself
+    #[command(subcommand)]
+    Rpc(rpc::Command),
     /// Compare fuzzers in repeated trials
     #[command(subcommand)]
     Experiment(experiment::Command),
@@ -96,6 +100,7 @@ impl Command {
             Self::VerifyFix(args) => verify_fix::run(args, console),
             Self::Coverage(args) => coverage::run(args, console),
             Self::Corpus(command) => corpus::run(command, console),
+            Self::Rpc(command) => rpc::run(command, console),
             Self::Experiment(command) => experiment::run(command, console),
             Self::VerifyMutators(args) => verify_mutators::run(args, console),
         }

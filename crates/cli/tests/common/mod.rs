@@ -1,6 +1,8 @@
 //! A scratch project in which the real binary runs.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+mod servers;
+
 use serde_json::Value;
 use std::{
     fs,

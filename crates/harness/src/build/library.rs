@@ -41,7 +41,8 @@ pub(super) fn build(
     }
     defines.extend(cmake.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
 
-    let key = format!("{source:?} {defines:?} {:?} {:?}", compiler.environment, cmake.targets);
+    let whole = cmake.part_of.as_ref().unwrap_or(&cmake.targets);
+    let key = format!("{source:?} {defines:?} {:?} {whole:?}", compiler.environment);
     let slot =
         Slot::open("libraries", &harness.package.folder, [key, toolchain::compiler_identity()?])?;
     let mut project = source.to_owned();
@@ -89,5 +90,8 @@ pub(super) fn build(
         })?;
         Ok(())
     };
+    if pinned && cmake.part_of.is_some() {
+        return slot.part_once(&cmake.targets.join("-"), run_cmake);
+    }
     if pinned { slot.once(run_cmake) } else { run_cmake(&slot.folder).map(|()| slot.folder) }
 }

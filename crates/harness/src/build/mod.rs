@@ -6,9 +6,11 @@ mod flags;
 mod library;
 mod link;
 mod package;
+mod program;
 
 pub use flags::{Driver, UBSAN_CHECKS};
 pub use link::mutator_library;
+pub use program::{pinned_source, program};
 
 use crate::{
     HarnessError, Settings,

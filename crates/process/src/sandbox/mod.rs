@@ -58,7 +58,7 @@ impl Sandbox {
     }
 
     /// Does all that needs allocation, before the fork. `staging` is an empty folder.
-    pub(crate) fn plan(self, access: &Access, staging: &Path) -> io::Result<Plan> {
+    pub(crate) fn plan(self, access: &Access, staging: &Path, listens: bool) -> io::Result<Plan> {
         let present = |paths: &[&str]| -> Vec<PathBuf> {
             paths.iter().map(PathBuf::from).filter(|path| path.exists()).collect()
         };
@@ -68,12 +68,14 @@ impl Sandbox {
         };
         Ok(match self.0 {
             Isolation::None => Plan::Open,
-            Isolation::Namespaces => {
-                Plan::Namespaces(namespaces::Plan::new(&access, staging)?, seccomp::filter(&[])?)
-            }
-            Isolation::LandlockSeccomp => {
-                Plan::Landlock(landlock::Plan::new(&access)?, seccomp::filter(landlock::UNGUARDED)?)
-            }
+            Isolation::Namespaces => Plan::Namespaces(
+                namespaces::Plan::new(&access, staging)?,
+                seccomp::filter(&[], listens)?,
+            ),
+            Isolation::LandlockSeccomp => Plan::Landlock(
+                landlock::Plan::new(&access)?,
+                seccomp::filter(landlock::UNGUARDED, listens)?,
+            ),
         })
     }
 }

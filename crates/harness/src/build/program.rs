@@ -1,0 +1,39 @@
+//! Building a program with a `main` of its own from the very libraries that a harness links.
+
+use super::{Built, Driver, Progress, build_runtime, flags::Compiler, link::Link, package};
+use crate::{
+    HarnessError,
+    cache::{self, Slot},
+    catalogue,
+};
+use crucible_evidence::store;
+use std::path::{Path, PathBuf};
+
+/// Where the pinned source of a catalogue harness is.
+pub fn pinned_source(harness: &str, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
+    package::source_of(&catalogue::find(harness)?.package, progress)
+}
+
+/// `main` is a file of the harness's folder, or an absolute path. Gives the binary in the cache.
+pub fn program(
+    harness: &str,
+    main: &Path,
+    checkout: Option<&Path>,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
+    let harness = catalogue::find(harness)?;
+    let compiler = Compiler::new(Driver::Crucible, &harness.settings.sanitizers, progress)?;
+    let Built { arguments, .. } = build_runtime(&harness, checkout, &compiler, progress)?;
+    let entries = cache::unpack(&harness.package.folder, harness.files)?;
+    let main = entries.join(main);
+    let inputs = [main.clone().into()].into_iter().chain(arguments.iter().map(Into::into));
+    let link = Link::without_engine(compiler, inputs.collect());
+    let label = main.file_stem().unwrap_or_default().to_string_lossy();
+    let slot = Slot::open("programs", &label, [link.fingerprint().into(), store::read(&main)?])?;
+    let binary = slot.folder.join(&*label);
+    slot.once(|_| {
+        progress(&format!("linking {label}"));
+        link.run(&entries, &binary)
+    })?;
+    Ok(binary)
+}
