@@ -89,6 +89,7 @@ static bool intercept(int fd) {
     }
     if (is("at-bad-handle") ? bad_handle : is("at-hello") || request.command == GET_TENSOR) {
         while (is("hangs")) pause();
+        while (is("hoards")) sink = reinterpret_cast<size_t>(memset(malloc(1 << 24), 1, 1 << 24));
         if (is("closes")) closing = true;
         if (is("exits")) _exit(0);
         if (is("huge-length")) answer(fd, request, uint64_t{1} << 60);

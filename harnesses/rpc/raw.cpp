@@ -10,6 +10,6 @@ extern "C" UNCOUNTED int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size
     const Step *order[] = {&step};
     Lane only{order, order + 1};
     serve_lane(&only);
-    if (only.answered) crucible_accept();
+    accept_stages(only);
     return 0;
 }

@@ -12,6 +12,6 @@ extern "C" UNCOUNTED int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size
             if (steps[i].connection == connection) *only.end++ = &steps[i];
     memset(handles, 0, sizeof handles);
     serve_lane(&only);
-    if (only.answered) crucible_accept();
+    accept_stages(only);
     return 0;
 }

@@ -22,7 +22,7 @@ struct Lane {
     int connection;
     uint8_t *request, reply[LENGTH + 255 + 8];
     size_t request_size, request_read, reply_size;
-    bool holds_turn, answered;
+    bool holds_turn, answered, read_all;
     ggml_backend_t backend;
 };
 
@@ -92,6 +92,7 @@ UNCOUNTED static int next_connection(int, sockaddr *, socklen_t *) {
 UNCOUNTED static ssize_t give_bytes(int, void *into, size_t size, int) {
     while (lane->request_read == lane->request_size) {
         if (!take_step()) {
+            lane->read_all = lane->next == lane->end;
             if (!lane->step->closes) await_turn(turn.steps);
             return 0;
         }
@@ -140,6 +141,12 @@ UNCOUNTED static void *serve_lane(void *own) {
     ggml_backend_free(lane->backend);
     free(lane->request);
     return nullptr;
+}
+
+// The first stage is any answer. The second is a server that never hung up on the last client.
+UNCOUNTED static void accept_stages(const Lane &served) {
+    if (served.answered) crucible_accept();
+    if (served.answered && served.read_all) crucible_accept();
 }
 
 UNCOUNTED static void log_in_replays(ggml_log_level, const char *text, void *) {

@@ -119,6 +119,41 @@ fn each_control_can_fail() {
 }
 
 #[test]
+fn an_expectation_that_could_not_fail_is_incomplete_or_refused() {
+    let project = Project::new();
+    let server = project.planted_server("pools-memory");
+    project.planted_server("sound");
+    let run = format!("rpc run {server} --zeroing-server sound --sequence idle.seq");
+    // The server takes a first, before b has its buffer.
+    let too_early = "a hello\nb hello\nb alloc_buffer size=64 -> $it\n\
+                     a buffer_get_base remote_ptr=$it expect=refused";
+    let too_short = checks::ALLOCATION_REUSE.1.replace("size=2048 expect", "size=60 expect");
+    let too_short = too_short.replace("size=32768 expect", "size=60 expect");
+    for sequence in [too_early, &too_short] {
+        project.write("idle.seq", sequence);
+        assert_eq!(flagged(&project.succeeds(&run)), ["1-idle incomplete"]);
+    }
+    for (step, cause) in [
+        ("a get_alignment reply=00 expect=served", "only one expect= or reply="),
+        ("a close expect=refused", "no answer to expect"),
+        ("a alloc_buffer size=1 raw=00", "no field goes beside it"),
+    ] {
+        project.write("idle.seq", step);
+        project.refuses(&run, cause);
+    }
+    project.refuses(&format!("rpc run {server} --sequence /dev/zero"), "larger than 16 MiB");
+}
+
+#[test]
+fn a_server_that_passes_its_memory_limit_is_a_finding() {
+    let project = Project::new();
+    project.write("bad.seq", "a hello\na buffer_get_base remote_ptr=64 expect=refused\n");
+    let server = project.planted_server("hoards-at-bad-handle");
+    let receipt = project.succeeds(&format!("rpc run {server} --sequence bad.seq --timeout 1m"));
+    assert_eq!(flagged(&receipt), ["1-bad out-of-memory"]);
+}
+
+#[test]
 fn a_server_that_misbehaves_is_never_clean_and_holds_nothing_up() {
     let project = Project::new();
     project.write("bad.seq", "a hello\na buffer_get_base remote_ptr=64 expect=refused\n");

@@ -8,7 +8,7 @@ use crucible_harness::{
     Replayer, Selection, Target,
     build::{Driver, library_arguments},
 };
-use crucible_rpc::{HARNESS, Profile, Script};
+use crucible_rpc::{HARNESS, Profile, Script, fuzz::seed_script};
 use serde_json::Value;
 
 #[test]
@@ -20,11 +20,19 @@ fn the_backend_computes_most_generated_graphs() {
     let (seeds, mut replayer) = (format.generate(), Replayer::new(&target));
     let (seed, mut rng, mut graph) =
         (format.parse(&seeds[0].bytes).unwrap(), Rng::with_seed(1), Vec::new());
-    let mut computes = || {
-        let made = seed.mutate(&[fresh], &mut Mutation::new(&mut rng, 1 << 16), &mut graph);
-        made.is_ok() && replayer.takes(&graph).unwrap()
+    let mut computes = |input: &[u8]| {
+        let run = replayer.screen(input, None).unwrap().unwrap();
+        run.survived && run.stages == Some(2)
     };
-    let computed = (0..300).filter(|_| computes()).count();
+    let profile = Profile::derive(&target.binary).unwrap();
+    assert!(!computes(
+        &seed_script(&profile, "a hello\na graph_compute nodes=9").unwrap().encode()
+    ));
+    let computed = (0..300).filter(|_| {
+        let made = seed.mutate(&[fresh], &mut Mutation::new(&mut rng, 1 << 16), &mut graph);
+        made.is_ok() && computes(&graph)
+    });
+    let computed = computed.count();
     assert!(computed > 240, "{computed} of 300");
 }
 

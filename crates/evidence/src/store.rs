@@ -104,6 +104,15 @@ pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
     fs::read(path).map_err(StoreError::reading(path))
 }
 
+/// `None` if there is more than `limit`. A pipe or a device has no size to ask for.
+pub fn read_at_most(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, StoreError> {
+    let mut bytes = Vec::new();
+    let read =
+        |file: fs::File| io::Read::read_to_end(&mut io::Read::take(file, limit + 1), &mut bytes);
+    let len = fs::File::open(path).and_then(read).map_err(StoreError::reading(path))?;
+    Ok((len as u64 <= limit).then_some(bytes))
+}
+
 pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<T, StoreError> {
     #[derive(Deserialize)]
     struct Version {

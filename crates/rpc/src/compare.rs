@@ -35,7 +35,9 @@ impl Graphs {
             _ => Script::from_stream(bytes).steps,
         };
         if steps.iter().any(|step| step.command.is_none() && !step.message.bytes.is_empty()) {
-            return refuse("it holds bytes that are no whole request");
+            return refuse(
+                "it is not UTF-8 text, and holds over 4,095 requests or bytes that are no whole one",
+            );
         }
         steps.retain(|step| step.command == Some(command.number));
         if steps.is_empty() {

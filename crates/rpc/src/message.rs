@@ -84,7 +84,9 @@ impl Message {
     }
 
     pub fn append(&mut self, other: &Self) {
-        self.replace(self.bytes.len(), other);
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(&other.bytes);
+        self.links.extend(other.links.iter().map(|&(offset, handle)| (start + offset, handle)));
     }
 
     /// Puts `other` at `start`, which is at most the message's length.

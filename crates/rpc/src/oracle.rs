@@ -6,7 +6,7 @@ use crate::{
     message::Handles,
     profile::{Command, Tail},
     script::Step,
-    sequence::{Demand, Expectation},
+    sequence::{Demand, Expectation, MARKER_SIZE},
     text::step_name,
     view::View,
 };
@@ -56,13 +56,12 @@ impl<'a> Oracle<'a> {
                 ((bytes != reply).then_some(Class::WrongData), "reply")
             }
             (Expectation::NoMarker, _) => {
-                let meets =
-                    |marked: &Range<u64>| marked.start < touched.end && touched.start < marked.end;
-                self.searched_marked |= self.marked.iter().any(meets);
+                let covers = |marked: &Range<u64>| holds_a_copy(marked, &touched);
+                self.searched_marked |= !reply.is_empty() && self.marked.iter().any(covers);
                 (marker.is_in(reply).then_some(Class::ResidualData), "no_marker")
             }
         };
-        if marker.is_in(&step.message.bytes) {
+        if answer == Answer::Served && marker.is_in(&step.message.bytes) {
             self.marked.push(touched);
         }
         let Some(class) = class else { return Ok(()) };
@@ -89,4 +88,11 @@ impl<'a> Oracle<'a> {
         };
         range().unwrap_or_default()
     }
+}
+
+/// Whether `read` takes in one whole copy of the marker, which is repeated all over `marked`.
+fn holds_a_copy(marked: &Range<u64>, read: &Range<u64>) -> bool {
+    let (size, skipped) = (MARKER_SIZE as u64, read.start.saturating_sub(marked.start));
+    let shared_end = marked.end.min(read.end).saturating_sub(marked.start);
+    skipped.div_ceil(size) < shared_end / size
 }

@@ -3,11 +3,11 @@
 use crate::{
     Profile, RpcError, Sequence,
     client::{Link, Stop},
-    message::{Handles, Slot},
+    message::{Handle, Handles, Slot},
     oracle::Oracle,
     profile::{Command, Reply},
     script::Step,
-    sequence::Demand,
+    sequence::{Demand, Expectation},
     text::{MAX_BYTES, step_name},
     transcript::{Answer, Overlap, StepResult, Transcript},
 };
@@ -91,6 +91,12 @@ impl<'a> Player<'a> {
     ) -> Result<Option<TcpStream>, Stop> {
         let (line, command) = (demand.line, step_name(self.profile, step));
         self.transcript.steps.push(StepResult { line, command, answer: Answer::None });
+        let is_unset =
+            |&(_, handle): &(usize, Handle)| handle != 0 && self.handles[usize::from(handle)] == 0;
+        if demand.expectation != Expectation::Any && step.message.links.iter().any(is_unset) {
+            let why = format!("line {line} names a handle that no reply has filled yet");
+            return Err(Stop::Undecided(why));
+        }
         if let Some(stream) = &stream {
             self.link.send(stream, &step.on_the_wire(&self.handles))?;
         }

@@ -100,6 +100,17 @@ impl Script {
         self.steps.iter().map(|step| step.on_the_wire(&[0; 256])).collect::<Vec<_>>().concat()
     }
 
+    /// The first step, which is the handshake, with each other one and null for its addresses.
+    pub(crate) fn each_request_alone(&self) -> impl Iterator<Item = Self> {
+        self.steps.iter().skip(1).map(|step| {
+            let mut alone = step.clone();
+            for &(offset, _) in &step.message.links {
+                alone.message.point(Slot::plain(offset, 8), None, 0);
+            }
+            Self { steps: vec![self.steps[0].clone(), alone] }
+        })
+    }
+
     /// For each step, the number of its connection. They are numbered as they begin.
     pub(crate) fn connections(&self) -> Vec<usize> {
         let (mut open, mut unused) = ([None; CLIENTS as usize], 0..);

@@ -4,7 +4,7 @@ use crate::Script;
 use crucible_formats::Rng;
 
 /// A prime, so that a copy which is shifted by any power of two differs.
-const MARKER_SIZE: usize = 61;
+pub(crate) const MARKER_SIZE: usize = 61;
 
 /// Random bytes that only the client knows.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -28,6 +28,8 @@ const OWN_CONNECTIONS: usize = 3;
 const START_FACTOR: u32 = 3;
 /// How long a server that has stopped answering gets to finish its report and end.
 const DYING_TIME: Duration = Duration::from_secs(2);
+/// All that ASan says when it ends a process at `hard_rss_limit_mb`.
+const OVER_MEMORY: &str = "hard rss limit exhausted";
 /// ASan would otherwise hold freed memory back, and overwrite the start of each new block.
 const PLAIN_HEAP: &str =
     ":quarantine_size_mb=0:thread_local_quarantine_size_kb=0:max_malloc_fill_size=0";
@@ -134,7 +136,7 @@ impl Server {
         let stopped = stop.as_ref().map(ToString::to_string);
         let (ending, limit) = match (stop, ended) {
             (Some(Stop::Failed(error)), _) => return Err(*error),
-            (_, Some(ending)) => (ending, None),
+            (_, Some(ending)) => (ending, report.contains(OVER_MEMORY).then_some(Limit::Memory)),
             (None, None) => (Ending::Returned, None),
             (Some(Stop::OverTime), None) => (Ending::Signalled(SIGKILL), Some(Limit::Time)),
             (Some(Stop::Breach(breach)), None) => {

@@ -4,17 +4,18 @@ use crate::{
     console::Console,
     summary,
 };
-use anyhow::{anyhow, ensure};
+use anyhow::anyhow;
 use crucible_evidence::{campaign::ControlResult, findings::InputFile, store};
 use crucible_harness::{Selection, Target};
 use crucible_rpc::{Overlap, Profile, Server, compare::Graphs};
-use crucible_triage::{Verdict, read_input};
+use crucible_triage::Verdict;
 use crucible_workflow::{
     Status,
     fuzz::Fuzz,
     rpc::{
         Choice, Subject,
         fuzz::{OnServer, fuzz},
+        read_requests,
         run::{Checked, Run},
     },
 };
@@ -226,8 +227,7 @@ fn compare(files: [&Path; 2], profile: Option<PathBuf>, console: &Console) -> Ou
         None => Profile::derive(&Server::build_stock(None, &|text| console.step(text))?)?,
     };
     let read = |path: &Path| {
-        let bytes = read_input(path)?;
-        ensure!(bytes.len() <= 16 << 20, "{} is larger than 16 MiB", path.display());
+        let bytes = read_requests(path)?;
         let graphs =
             Graphs::read(&bytes, &profile).map_err(|why| anyhow!("{}: {why}", path.display()))?;
         Ok((InputFile::new(path, &bytes), graphs))

@@ -29,7 +29,12 @@ pub fn program(
     let inputs = [main.clone().into()].into_iter().chain(arguments.iter().map(Into::into));
     let link = Link::without_engine(compiler, inputs.collect());
     let label = main.file_stem().unwrap_or_default().to_string_lossy();
-    let slot = Slot::open("programs", &label, [link.fingerprint().into(), store::read(&main)?])?;
+    // The files beside it may be its headers.
+    let mut key = vec![link.fingerprint().into()];
+    for file in store::files_below(main.parent().unwrap_or(&entries))? {
+        key.push(store::read(&file)?);
+    }
+    let slot = Slot::open("programs", &label, key)?;
     let binary = slot.folder.join(&*label);
     slot.once(|_| {
         progress(&format!("linking {label}"));

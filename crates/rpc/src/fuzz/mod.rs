@@ -98,10 +98,17 @@ impl Format for RpcFormat {
     }
 
     fn generate(&self) -> Vec<Seed> {
-        let seed = |&(name, text): &Check| {
-            Some(Seed { name, bytes: self.dialect.write(&seed_script(self.profile, text).ok()?) })
-        };
-        SEEDS[..2 + usize::from(self.dialect == Dialect::Race)].iter().filter_map(seed).collect()
+        let named = |&(name, text): &Check| Some((name, seed_script(self.profile, text).ok()?));
+        let texts = &SEEDS[..2 + usize::from(self.dialect == Dialect::Race)];
+        let mut scripts: Vec<_> = texts.iter().filter_map(named).collect();
+        // The server hangs up at a stream's first handle, and would never read the later requests.
+        if self.dialect == Dialect::Raw {
+            for (name, whole) in scripts.clone() {
+                scripts.extend(whole.each_request_alone().map(|script| (name, script)));
+            }
+        }
+        let seed = |(name, script)| Seed { name, bytes: self.dialect.write(&script) };
+        scripts.into_iter().map(seed).collect()
     }
 
     fn parse<'a>(&self, bytes: &'a [u8]) -> Result<Box<dyn Document + 'a>, ParseError> {

@@ -11,6 +11,8 @@ use crate::{
 };
 
 const KEEP: &str = "->";
+/// The `@` words of one step.
+const MAX_LINKS: usize = 1 << 14;
 
 /// A word, and the line that it is on.
 type Word<'t> = (usize, &'t str);
@@ -33,6 +35,17 @@ struct Draft<'a> {
     data: Vec<u8>,
     /// Takes the place of all fields.
     raw: Option<Message>,
+    has_body: bool,
+    has_fields: bool,
+    has_expectation: bool,
+}
+
+/// A word that came again would silently take the first one's place.
+fn only_once(is_given: &mut bool, words: &str) -> Result<(), String> {
+    match std::mem::replace(is_given, true) {
+        true => Err(format!("a step takes only one {words}")),
+        false => Ok(()),
+    }
 }
 
 impl Sequence {
@@ -100,6 +113,13 @@ impl<'a> Reader<'a> {
             }
             .map_err(at(line))?;
         }
+        if draft.raw.is_some() && draft.has_fields {
+            return Err(at(line)("raw= is the whole body, so no field goes beside it".into()));
+        }
+        let is_judged = draft.has_expectation && draft.demand.expectation != Expectation::Any;
+        if draft.step.command.is_none() && is_judged {
+            return Err(at(line)("close has no answer to expect".into()));
+        }
         let Draft { mut step, demand, command, parts, data, raw, .. } = draft;
         step.message = match (raw, command) {
             (Some(raw), _) => raw,
@@ -166,6 +186,11 @@ impl<'a> Reader<'a> {
     fn assign(&self, draft: &mut Draft<'_>, key: &str, value: &str) -> Result<(), String> {
         let (tail, empty) = (draft.command.map(|command| command.tail), Layout::default());
         let request = draft.command.map_or(&empty, |command| &command.request);
+        match key {
+            "expect" | "reply" => only_once(&mut draft.has_expectation, "expect= or reply=")?,
+            "raw" | "bytes" => only_once(&mut draft.has_body, "raw= or bytes=")?,
+            _ => draft.has_fields |= key != "check" && !key.starts_with('@'),
+        }
         if let Some((index, field)) = draft.tensor.zip(self.profile.tensor.field(key)) {
             return self.names.assign(self.profile, &mut draft.parts.tensors[index], field, value);
         }
@@ -174,6 +199,9 @@ impl<'a> Reader<'a> {
         }
         let offset = key.strip_prefix('@').and_then(|offset| offset.parse::<u32>().ok());
         match (key, offset.zip(draft.raw.as_mut())) {
+            (_, Some((_, raw))) if raw.links.len() >= MAX_LINKS => {
+                return Err(format!("a step has at most {MAX_LINKS} addresses"));
+            }
             (_, Some((offset, raw))) if offset as usize + 8 <= raw.bytes.len() => {
                 self.names.put(raw, Slot::plain(offset as usize, 8), value)?;
             }

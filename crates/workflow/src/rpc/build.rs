@@ -2,7 +2,7 @@
 
 use crate::{Status, WorkflowError};
 use crucible_evidence::{
-    Isolation,
+    Isolation, Sha256,
     campaign::{Detector, HarnessRecord, Limits, Tier},
     store::{self, StoreError},
 };
@@ -11,6 +11,7 @@ use crucible_process::{Sandbox, Tool};
 use crucible_rpc::{HARNESS, Launching, Profile, Server, checks};
 use serde::Serialize;
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -33,6 +34,7 @@ pub struct Choice {
 pub struct Build {
     #[serde(flatten)]
     pub record: HarnessRecord,
+    pub libraries: BTreeMap<String, Sha256>,
     /// Known only for a git checkout.
     pub commit: Option<String>,
     pub platform: String,
@@ -100,16 +102,27 @@ impl Subject {
     }
 }
 
+/// A sequence, or requests as a client sent them.
+pub fn read_requests(path: &Path) -> Result<Vec<u8>, WorkflowError> {
+    store::read_at_most(path, 16 << 20)?
+        .ok_or_else(|| WorkflowError::Refused(format!("{} is larger than 16 MiB", path.display())))
+}
+
 /// A sequence file's text.
 pub(super) fn read_sequence(path: &Path) -> Result<String, WorkflowError> {
-    const LARGEST: u64 = 16 << 20;
-    let refuse =
-        |why: &str| WorkflowError::Refused(format!("{} is no sequence: {why}", path.display()));
-    if path.metadata().map_err(StoreError::reading(path))?.len() > LARGEST {
-        return Err(refuse("it is larger than 16 MiB"));
-    }
-    let text = String::from_utf8(store::read(path)?).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| refuse("it is not UTF-8 text"))
+    let text = String::from_utf8(read_requests(path)?).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| {
+        WorkflowError::Refused(format!("{} is no sequence: it is not UTF-8 text", path.display()))
+    })
+}
+
+/// In a shared build, these hold the code under test.
+fn ggml_libraries(server: &Server) -> Result<BTreeMap<String, Sha256>, StoreError> {
+    let hashed = |path: &PathBuf| {
+        let name = path.file_name()?.to_str().filter(|name| name.starts_with("libggml"))?;
+        Some(Sha256::of_file(path).map(|it| (name.into(), it)).map_err(StoreError::reading(path)))
+    };
+    server.program.libraries.iter().filter_map(hashed).collect()
 }
 
 fn describe(server: &Server, choice: &Choice) -> Result<Build, WorkflowError> {
@@ -138,7 +151,7 @@ fn describe(server: &Server, choice: &Choice) -> Result<Build, WorkflowError> {
     ];
     if program.has_asan {
         sanitizers.push("address");
-        detectors.push(detector("AddressSanitizer", "Overflows within one buffer; reads of uninitialized memory; leaks. A sequence that looks for residue runs without its quarantine."));
+        detectors.push(detector("AddressSanitizer", "Overflows within one buffer; reads of uninitialized memory; leaks. Where `new` would throw, it ends the server. A sequence that looks for residue runs without its quarantine."));
     }
     // ASan's runtime carries UBSan's handlers, so another's binary does not show whether it uses them.
     if package.is_some() {
@@ -161,6 +174,7 @@ fn describe(server: &Server, choice: &Choice) -> Result<Build, WorkflowError> {
     };
     Ok(Build {
         record,
+        libraries: ggml_libraries(server)?,
         commit: commit.map(|commit| commit.trim().into()),
         platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
         sanitizers,

@@ -11,7 +11,7 @@ use crate::{
     fuzz::{Fuzz, Fuzzed},
 };
 use crucible_evidence::{
-    Class, Exact, Observed, Stable,
+    Category, Exact, Observed, Stable,
     findings::Finding,
     store::{self, StoreError},
 };
@@ -128,8 +128,8 @@ pub fn fuzz(
 fn verdict(finding: &Finding, observed: &Observed) -> OnServer {
     match observed.finding() {
         Some(fault) if fault.stable == finding.stable => OnServer::Reproduced,
-        // A server that is ended at its limit leaves no stack to compare.
-        Some(fault) if fault.class == Class::Timeout => OnServer::Unknown,
+        // The server meets its limits in other ways than a harness, often without a stack.
+        Some(fault) if fault.class.category() == Category::ResourceExhaustion => OnServer::Unknown,
         Some(_) => OnServer::DifferentFault,
         None if observed.observation.is_inconclusive() => OnServer::Unknown,
         None => OnServer::NotReproduced,

@@ -5,4 +5,4 @@ mod build;
 pub mod fuzz;
 pub mod run;
 
-pub use build::{Build, Choice, Subject};
+pub use build::{Build, Choice, Subject, read_requests};

@@ -76,7 +76,9 @@ pub fn run(job: &Run<'_>, status: &dyn Status) -> Result<Receipt, WorkflowError>
     let (subject, sequences) = (job.subject, sequences(job)?);
     // A run of other sequences, or on another build, must not replace this one's findings.
     let texts = sequences.iter().map(|it| it.text.clone());
-    let key = Sha256::of_parts(texts.chain([subject.build.record.binary.to_string()])).short();
+    let binaries =
+        [&subject.build.record.binary].into_iter().chain(subject.build.libraries.values());
+    let key = Sha256::of_parts(texts.chain(binaries.map(Sha256::to_string))).short();
     let out = job.out.map_or_else(|| format!("crucible-out/rpc-run-{key}").into(), Path::to_owned);
     let _lock = store::lock(&out)?;
     let mut bank = Bank::new(subject, &out);
