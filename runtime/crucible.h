@@ -3,12 +3,16 @@
 #ifndef CRUCIBLE_H
 #define CRUCIBLE_H
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 __attribute__((weak)) void crucible_runtime_accept(void);
 __attribute__((weak)) void crucible_runtime_message(const char *text);
+__attribute__((weak)) void crucible_runtime_structure(const char *text);
 __attribute__((weak)) int crucible_runtime_replaying(void);
 
 // Call this when the loader has taken the input, and again after each further stage that works.
@@ -22,6 +26,26 @@ __attribute__((weak)) int crucible_runtime_replaying(void);
 // Passes on one of the loader's error messages.
 static inline void crucible_message(const char *text) {
     if (crucible_runtime_message) crucible_runtime_message(text);
+}
+
+// Says what the loader made of an accepted input, without names or values. A black-box search keeps
+// each input that gives a new text.
+static inline void crucible_structure(const char *text) {
+    if (crucible_runtime_structure) crucible_runtime_structure(text);
+}
+
+// Writes the input beside its companions, under the name that harness.toml gives, and returns its path.
+static inline const char *crucible_model_file(const void *data, size_t size) {
+    const char *path = getenv("CRUCIBLE_MODEL");
+    if (!path) path = "crucible-model";
+    // A new file, since the loader may still have the last one mapped.
+    remove(path);
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0) {
+        perror(path);
+        _Exit(2);
+    }
+    return path;
 }
 
 // True while one input is being examined, where thoroughness matters more than speed.

@@ -2,11 +2,11 @@
 // writing a sanitizer's report costs more than the fork that replaces it.
 #define _GNU_SOURCE
 #include "protocol.h"
-#include <fcntl.h>
 #include <sanitizer/allocator_interface.h>
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
@@ -14,6 +14,7 @@
 
 // A build without ASan still links, and its controls then say what is missing.
 #pragma weak __asan_get_report_description
+#pragma weak __asan_report_present
 #pragma weak __lsan_do_recoverable_leak_check
 
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file, unsigned *line,
@@ -49,11 +50,19 @@ static _Unwind_Reason_Code crucible_append_frame(struct _Unwind_Context *context
     return ++*(int *)frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+// Whoever calls this may be inside a sanitizer's report, like `crucible_append`.
+static void crucible_print_script_stack(void) {
+    const char *stack = crucible_host.script_stack ? crucible_host.script_stack() : "", *end = stack;
+    while (*(const volatile char *)end) end++;
+    if (end > stack && write(REPORT_FD, stack, end - stack) < 0) return;
+}
+
 static void crucible_record(const char *kind) {
     crucible_shared->fault_bytes = 0;
     crucible_append(kind);
     crucible_append("\n");
     _Unwind_Backtrace(crucible_append_frame, &(int){0});
+    if (crucible_host.script_stack) crucible_append(crucible_host.script_stack());
 }
 
 // A fault that was met in time is no timeout, however long its report takes.
@@ -63,6 +72,25 @@ static void crucible_on_fault(const char *kind) {
     if (!persistent) return;
     crucible_record(kind);
     _exit(SANITIZER_EXIT);
+}
+
+// A fault that no sanitizer knows. The detail comes from the input, so it is kept to one line.
+void crucible_fault(const char *kind, const char *detail) {
+    crucible_on_fault(kind);
+    char line[400] = {0};
+    for (size_t at = 0; at < sizeof line - 1 && detail[at]; at++)
+        line[at] = (uint8_t)detail[at] < ' ' ? ' ' : detail[at];
+    dprintf(REPORT_FD, "==%d==ERROR: Crucible: %s: %s\n", getpid(), kind, line);
+    __sanitizer_print_stack_trace();
+    dprintf(REPORT_FD, "SUMMARY: Crucible: %s\n", kind);
+    crucible_print_script_stack();
+    _exit(SANITIZER_EXIT);
+}
+
+// A program with a sanitizer of its own keeps that one's hooks, so this is all that it calls.
+static void crucible_after_report(void) {
+    crucible_on_fault(__asan_report_present && __asan_report_present() ? __asan_get_report_description() : "report");
+    crucible_print_script_stack();
 }
 
 void __asan_on_error(void) {
@@ -80,8 +108,8 @@ void __ubsan_on_report(void) {
 // An abort is the target's own decision and has damaged no memory, so the process can go on. Most
 // crashes are such assertions, and a new process is slow until it has touched its pages again.
 static void crucible_on_signal(int number) {
-    if (number == SIGABRT && __libc_single_threaded && crucible_aborts_survived < ABORTS_PER_PROCESS &&
-        atomic_exchange(&crucible_shared->running_since, 0)) {
+    if (number == SIGABRT && !crucible_host.active && __libc_single_threaded &&
+        crucible_aborts_survived < ABORTS_PER_PROCESS && atomic_exchange(&crucible_shared->running_since, 0)) {
         crucible_aborts_survived++;
         crucible_record("abort");
         siglongjmp(crucible_resume, 1);
@@ -91,8 +119,12 @@ static void crucible_on_signal(int number) {
 
 static void crucible_on_limit(int number) {
     (void)number;
-    if (persistent) crucible_record(crucible_shared->verdict == REPLY_OVER_TIME ? "timeout" : "out-of-memory");
-    else __sanitizer_print_stack_trace();
+    if (persistent) {
+        crucible_record(crucible_shared->verdict == REPLY_OVER_TIME ? "timeout" : "out-of-memory");
+    } else {
+        __sanitizer_print_stack_trace();
+        crucible_print_script_stack();
+    }
     raise(SIGKILL);
 }
 
@@ -126,14 +158,11 @@ void crucible_faults_arm(void) {
     live_blocks = 0;
     allocation_limit = &crucible_shared->allocation_limit;
     signal(SIGALRM, crucible_on_limit);
+    if (crucible_host.active) __sanitizer_set_death_callback(crucible_after_report);
     if (!persistent) {
         __sanitizer_set_report_fd((void *)(intptr_t)REPORT_FD);
         return;
     }
-    int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
-    close(nowhere);
     // ASan knows more about the last two, where it is present.
     const int signals[] = {SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGSEGV, SIGBUS};
     for (int i = 0; i < (__asan_get_report_description ? 4 : 6); i++) {

@@ -16,7 +16,7 @@ void crucible_run_input(const uint8_t *data, size_t size, enum plant plant) {
     // empty block up to one byte, so the empty input is the end of such a block.
     uint8_t *block = malloc(size ? size : 1);
     uint8_t *copy = memcpy(block + (size == 0), data, size);
-    if (plant) crucible_plant(plant, copy, size);
+    if (plant && !crucible_host.leaves_plants) crucible_plant(plant, copy, size);
     else LLVMFuzzerTestOneInput(copy, size);
     free(block);
 }
@@ -52,6 +52,13 @@ int crucible_runtime_replaying(void) {
 
 void crucible_runtime_accept(void) {
     if (crucible_shared) crucible_shared->stages++;
+}
+
+void crucible_runtime_structure(const char *text) {
+    if (!crucible_shared) return;
+    uint32_t hash = crucible_shared->structure;
+    for (; *text; text++) hash = (hash ^ (uint8_t)*text) * 0x01000193 + 1;
+    crucible_shared->structure = hash;
 }
 
 void crucible_runtime_message(const char *text) {

@@ -1,23 +1,42 @@
-// One fault for each detector. This file is compiled with the target's own sanitizer flags.
+// One fault for each detector. This file is compiled with the target's own sanitizer flags. A
+// prebuilt target has none, and then only what goes through the C library can be seen.
 #include "protocol.h"
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static volatile int sink;
 static void *volatile block;
 
+static int crucible_read_byte(const volatile void *at) {
+#ifdef PREBUILT
+    static volatile size_t one = 1;
+    char byte;
+    return *(char *)memcpy(&byte, (const void *)at, one);
+#else
+    return *(const volatile char *)at;
+#endif
+}
+
+// The controls put this name in the input.
+static void crucible_open_outside(void) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/../../control", getenv("CRUCIBLE_MODEL"));
+    block = fopen(path, "r");
+}
+
 void crucible_plant(enum plant plant, const uint8_t *data, size_t size) {
     switch (plant) {
     case PLANT_NONE:
         break;
     case PLANT_READ_PAST_INPUT:
-        sink = data[size];
+        sink = crucible_read_byte(data + size);
         break;
     case PLANT_USE_AFTER_FREE:
         block = calloc(1, 8);
         free(block);
-        sink = *(char *)block;
+        sink = crucible_read_byte(block);
         break;
     case PLANT_SIGNED_OVERFLOW:
         sink = INT_MAX;
@@ -36,6 +55,9 @@ void crucible_plant(enum plant plant, const uint8_t *data, size_t size) {
         // Several, because a stale copy of the last pointer can hide that one.
         for (int i = 0; i < 8; i++) block = malloc(40);
         block = NULL;
+        break;
+    case PLANT_OPEN_OUTSIDE:
+        crucible_open_outside();
         break;
     }
 }

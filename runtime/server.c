@@ -14,13 +14,10 @@
 #include <time.h>
 #include <unistd.h>
 
-__attribute__((weak)) int LLVMFuzzerInitialize(int *argc, char ***argv);
-__attribute__((weak)) extern const char __start_crucible_accepts[];
-__attribute__((used, retain)) const char crucible_runtime_marker[] = "Crucible runtime, protocol 1";
-
 struct shared *crucible_shared;
+struct host crucible_host;
 
-enum { TICK_NS = 5000000, TICKS_TO_LEAVE_A_STACK = 200 };
+enum { TICK_NS = 5000000, TICKS_TO_LEAVE_A_STACK = 200, CHILDREN_MEASURED = 64 };
 // An abort may have left the target in any state, so such a process is not kept for long.
 enum { RUNS_AFTER_ABORT = 5000 };
 static unsigned runs_since_abort;
@@ -66,6 +63,10 @@ static void crucible_run_child(void) {
         shared->verdict = REPLY_RETURNED;
         _exit(0);
     }
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
     for (;;) {
         if (sigsetjmp(crucible_resume, 0) == 0) {
             crucible_run_request(self);
@@ -84,6 +85,18 @@ static void crucible_run_child(void) {
     }
 }
 
+// The children of the parent's first thread.
+size_t crucible_children(pid_t parent, pid_t *children, size_t most) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", parent, parent);
+    FILE *list = fopen(path, "r");
+    size_t count = 0;
+    while (list && count < most && fscanf(list, "%d", &children[count]) == 1) count++;
+    if (list) fclose(list);
+    return count;
+}
+
+// A command is a process of its own, so a host's descendants count too.
 static uint64_t crucible_resident_bytes(pid_t child) {
     char text[64];
     snprintf(text, sizeof text, "/proc/%d/statm", child);
@@ -93,7 +106,11 @@ static uint64_t crucible_resident_bytes(pid_t child) {
     text[length > 0 ? length : 0] = 0;
     unsigned long pages = 0;
     sscanf(text, "%*u %lu", &pages);
-    return pages * getpagesize();
+    uint64_t bytes = pages * getpagesize();
+    pid_t below[CHILDREN_MEASURED];
+    size_t count = crucible_host.active ? crucible_children(child, below, CHILDREN_MEASURED) : 0;
+    while (count) bytes += crucible_resident_bytes(below[--count]);
+    return bytes;
 }
 
 static bool crucible_condemn_if_over_limit(pid_t child) {
@@ -118,9 +135,20 @@ static int crucible_watch_child(pid_t child, const sigset_t *child_ended) {
     return status;
 }
 
-static void crucible_serve(void) {
+bool crucible_attach(void) {
+    void *memory = mmap(NULL, sizeof(struct shared), PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_FD, 0);
+    if (memory != MAP_FAILED) crucible_shared = memory;
+    return crucible_shared;
+}
+
+void crucible_serve(bool reports_acceptance) {
+    if (!crucible_attach()) {
+        perror("cannot map the memory shared with Crucible");
+        _exit(2);
+    }
     struct shared *shared = crucible_shared;
-    shared->reports_acceptance = __start_crucible_accepts != NULL;
+    crucible_faults_prepare();
+    shared->reports_acceptance = reports_acceptance;
     shared->edge_total = crucible_coverage_reset();
     sigset_t child_ended, usual;
     sigemptyset(&child_ended);
@@ -134,7 +162,7 @@ static void crucible_serve(void) {
         shared->verdict = REPLY_DIED;
         shared->running_since = 0;
         // ASan's fork handlers lock megabytes of tables, which only other threads could be using.
-        pid_t child = __libc_single_threaded ? _Fork() : fork();
+        pid_t child = crucible_host.fork ? crucible_host.fork() : __libc_single_threaded ? _Fork() : fork();
         if (child < 0) _exit(1);
         if (child == 0) {
             setpgid(0, 0);
@@ -146,18 +174,4 @@ static void crucible_serve(void) {
         kill(-child, SIGKILL);
         if (shared->owes_reply && shared->verdict != RUN_AGAIN) crucible_reply(shared->verdict, status);
     }
-}
-
-int main(int argc, char **argv) {
-    bool serving = getenv("CRUCIBLE_SERVE");
-    if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
-    if (!serving) return crucible_run_files(argc - 1, argv + 1);
-    void *memory = mmap(NULL, sizeof(struct shared), PROT_READ | PROT_WRITE, MAP_SHARED, SHARED_FD, 0);
-    if (memory == MAP_FAILED) {
-        perror("cannot map the memory shared with Crucible");
-        return 2;
-    }
-    crucible_shared = memory;
-    crucible_faults_prepare();
-    crucible_serve();
 }

@@ -11,7 +11,7 @@ use std::{num::NonZero, path::PathBuf, time::Duration};
 
 #[derive(Args)]
 pub struct HarnessArgs {
-    /// A catalogue name such as llama/model, or the path of a harness binary
+    /// A catalogue name such as llama/model, a harness binary, or the folder of a Python or command harness
     pub harness: String,
     /// Build the catalogue harness against this checkout instead of the pinned package
     #[arg(long, value_name = "DIR")]

@@ -102,10 +102,11 @@ impl Status for Console {
         let before = self.last_totals.lock().replace(*totals).unwrap_or_default();
         let rate = totals.executions.saturating_sub(before.executions) as f64
             / (totals.seconds - before.seconds).max(1e-3);
+        let (reached, unit) = totals.reached();
         self.step(&format!(
-            "fuzzing {:.0} s: {} edges, {} inputs, {} crashes, {} executions ({}/s)",
+            "fuzzing {:.0} s: {} {unit}s, {} inputs, {} crashes, {} executions ({}/s)",
             totals.seconds,
-            HumanCount(totals.edges),
+            HumanCount(reached),
             HumanCount(totals.corpus),
             HumanCount(totals.crashes),
             HumanCount(totals.executions),

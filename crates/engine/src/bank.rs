@@ -102,12 +102,14 @@ impl<'a> Bank<'a> {
         let function =
             |frame: &(u64, Option<String>)| frame.1.clone().unwrap_or_else(|| address(frame));
         // These three stop at an arbitrary instruction, so they go by functions that cannot vary.
+        let native = in_target.iter().chain(&in_entry).take(FRAMES_PER_KEY).map(address);
+        let script = fault.lines().find_map(|line| line.strip_prefix("  File ")).map(String::from);
         let place: Vec<String> = match kind {
             _ if AT_A_LIMIT.contains(&kind) => in_target.last().map(function).into_iter().collect(),
             "stack-overflow" => {
                 in_target.iter().skip(in_target.len() / 2).map(function).min().into_iter().collect()
             }
-            _ => in_target.iter().chain(&in_entry).take(FRAMES_PER_KEY).map(address).collect(),
+            _ => native.chain(script).collect(),
         };
         format!("{kind} {}", place.join(" ")).trim_end().into()
     }

@@ -45,6 +45,7 @@ pub struct TargetExecutor<'a> {
     /// Whether they skip the quick limits, as seeds do.
     pub patient: bool,
     usual_cost: Duration,
+    least_time: Duration,
     spent_on_slow: Duration,
     slow_places: HashMap<String, Place>,
 }
@@ -58,6 +59,7 @@ impl<'a> TargetExecutor<'a> {
             tracing: false,
             patient: false,
             usual_cost: Duration::ZERO,
+            least_time: LEAST_TIME,
             spent_on_slow: Duration::ZERO,
             slow_places: HashMap::default(),
         })
@@ -97,7 +99,7 @@ impl<'a> TargetExecutor<'a> {
         if self.patient {
             return self.run(input, &full).map(Some);
         }
-        let time = (self.usual_cost * SLOW_FACTOR).max(LEAST_TIME).min(full.time);
+        let time = (self.usual_cost * SLOW_FACTOR).max(self.least_time).min(full.time);
         let quick =
             self.run(input, &Request { time, allocation_bytes: QUICK_ALLOCATION, ..full })?;
         if quick.0.limit.is_none() {
@@ -126,7 +128,7 @@ impl<'a> TargetExecutor<'a> {
     fn observe(&mut self, outcome: Outcome, cost: Duration) -> ExitKind {
         let (run, results) = (&mut self.observers.0, self.server.results());
         run.cost = cost;
-        run.stages = results.stages();
+        (run.stages, run.structure) = (results.stages(), results.structure());
         run.messages.push_str(&results.messages());
         if outcome.ending != Ending::Returned {
             run.fault = Some(fault(results, outcome));
@@ -140,7 +142,11 @@ impl<'a> TargetExecutor<'a> {
                 *known = ceiling(edge.hits()).max(*known);
             }
         }
-        if self.patient || !run.edges.is_empty() {
+        // A heavy runtime sets itself up on the first input of each process, as it did on this one.
+        if self.pool.black_box && self.usual_cost.is_zero() {
+            self.least_time = LEAST_TIME.max(cost * 2);
+        }
+        if self.patient || self.pool.black_box || !run.edges.is_empty() {
             self.usual_cost =
                 if self.usual_cost.is_zero() { cost } else { (self.usual_cost * 31 + cost) / 32 };
         }

@@ -2,8 +2,8 @@
 
 use crate::{
     executor::Observers,
+    outcomes::Outcomes,
     pool::{Pool, Profile},
-    rejections::Rejections,
 };
 use crucible_evidence::Sha256;
 use crucible_process::forkserver::Edge;
@@ -38,6 +38,7 @@ pub struct Run {
     pub edges: Vec<Edge>,
     pub cost: Duration,
     pub stages: Option<u32>,
+    pub structure: Option<u32>,
     pub fault: Option<String>,
     /// What the target passed to `crucible_message`.
     pub messages: String,
@@ -71,7 +72,7 @@ pub struct NewCoverage<'a> {
     /// The input now being run is to be kept, new or not.
     pub milestone: bool,
     pub found: Option<Profile>,
-    pub rejections: Rejections,
+    pub outcomes: Outcomes,
 }
 
 named!(NewCoverage<'_>, "new coverage");
@@ -86,18 +87,20 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
         (run, ()): &Observers,
         _: &ExitKind,
     ) -> Result<bool, Error> {
-        let rejection = self.rejections.if_unseen(run, input.as_ref());
-        if run.edges.is_empty() && rejection.is_none() {
+        let outcome = self.outcomes.if_unseen(run, input.as_ref());
+        // Without coverage, nothing shows that one seed can stand in for another.
+        let milestone = self.milestone || self.pool.black_box && self.loading && run.returned;
+        if run.edges.is_empty() && outcome.is_none() && !(milestone && self.pool.black_box) {
             return Ok(false);
         }
         let profile = Profile {
             cost: run.cost,
             stages: run.stages,
             finder: self.worker,
-            milestone: self.milestone,
+            milestone,
             ..Profile::default()
         };
-        let offered = self.pool.offer(input.as_ref(), &run.edges, rejection, profile, self.loading);
+        let offered = self.pool.offer(input.as_ref(), &run.edges, outcome, profile, self.loading);
         self.found = offered.map_err(|cause| self.pool.fail(cause))?;
         Ok(self.found.is_some())
     }

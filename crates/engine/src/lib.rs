@@ -6,8 +6,8 @@ mod executor;
 pub mod external;
 mod feedback;
 mod lottery;
+mod outcomes;
 mod pool;
-mod rejections;
 mod rules;
 mod scheduler;
 mod stages;
@@ -58,8 +58,12 @@ pub enum EngineError {
     Process(#[from] ProcessError),
     #[error("the fuzzing loop failed: {0}")]
     Loop(#[from] libafl::Error),
-    #[error("no seed ran to its end with any coverage, so there is nothing to mutate")]
+    #[error("no seed ran to its end with any coverage or outcome, so there is nothing to mutate")]
     NoCorpus,
+    #[error(
+        "libFuzzer's jobs share one folder, so they would overwrite each other's model: use --jobs 1"
+    )]
+    SharedModelFile,
     #[error("repair rule {number} of harness.toml: {cause}")]
     Rule { number: usize, cause: String },
     #[error("{engine} stopped early:\n{output}")]

@@ -1,8 +1,10 @@
 //! What the workers of a campaign share: coverage, the corpus on disk, and the totals.
 
-use crate::{CORPUS, EngineError, Plan, bank::Bank, rules::Rules, telemetry::Telemetry};
+use crate::{
+    CORPUS, EngineError, Plan, bank::Bank, outcomes::Outcome, rules::Rules, telemetry::Telemetry,
+};
 use crucible_evidence::{
-    campaign::Progress,
+    campaign::{Feedback, Progress},
     store::{self, StoreError},
 };
 use crucible_process::forkserver::Edge;
@@ -19,8 +21,8 @@ use std::{
 /// An edge that this many inputs reach says little about any one of them.
 pub const COMMON: u16 = 48;
 
-/// A bound for targets whose messages never repeat.
-const REJECTION_KINDS: usize = 2048;
+/// A bound for targets whose messages or structures never repeat.
+const KINDS: usize = 2048;
 
 /// The largest hit count in the same bucket, so that a longer loop counts as new only now and then.
 pub fn ceiling(hits: u8) -> u8 {
@@ -38,6 +40,8 @@ pub fn ceiling(hits: u8) -> u8 {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Profile {
     pub new_edges: u32,
+    /// In a black-box search, this is worth as much as an edge.
+    pub new_outcome: bool,
     /// Its edges that were not common when it was found.
     pub rare_edges: Vec<u32>,
     pub cost: Duration,
@@ -60,11 +64,13 @@ struct Coverage {
     holders: Vec<u16>,
     edges: u64,
     rejections: foldhash::HashSet<u64>,
+    structures: foldhash::HashSet<u64>,
     entries: Vec<Arc<Entry>>,
 }
 
 pub struct Pool<'a> {
     pub plan: Plan<'a>,
+    pub black_box: bool,
     pub bank: Bank<'a>,
     pub rules: Rules,
     pub telemetry: Mutex<Telemetry>,
@@ -80,6 +86,7 @@ impl<'a> Pool<'a> {
     pub fn new(plan: Plan<'a>) -> Result<Self, EngineError> {
         Ok(Self {
             plan,
+            black_box: plan.target.settings.feedback() == Feedback::BlackBox,
             rules: Rules::new(&plan.target.settings.repair, plan.format)?,
             bank: Bank::open(plan.target, plan.folder)?,
             telemetry: Mutex::new(Telemetry::load(plan.folder)?),
@@ -109,13 +116,13 @@ impl<'a> Pool<'a> {
         self.failure.lock().take()
     }
 
-    /// Keeps the input if it reaches an edge, a hit count or a kind of rejection that is new.
+    /// Keeps the input if it reaches an edge, a hit count or an outcome that is new.
     /// `profile` comes without its edges, and `stored` says that the input is on disk already.
     pub fn offer(
         &self,
         bytes: &[u8],
         edges: &[Edge],
-        rejection: Option<u64>,
+        outcome: Option<Outcome>,
         mut profile: Profile,
         stored: bool,
     ) -> Result<Option<Profile>, StoreError> {
@@ -128,11 +135,16 @@ impl<'a> Pool<'a> {
             .max(coverage.ceilings.len());
         coverage.ceilings.resize(needed, 0);
         coverage.holders.resize(needed, 0);
-        let new_rejection = rejection.is_some_and(|kind| {
-            coverage.rejections.len() < REJECTION_KINDS && coverage.rejections.insert(kind)
+        let new_outcome = outcome.is_some_and(|outcome| {
+            let (known, kind) = match outcome {
+                Outcome::Rejected(kind) => (&mut coverage.rejections, kind),
+                Outcome::Accepted(kind) => (&mut coverage.structures, kind),
+            };
+            known.len() < KINDS && known.insert(kind)
         });
+        profile.new_outcome = new_outcome && self.black_box;
         if !profile.milestone
-            && !new_rejection
+            && !new_outcome
             && edges.iter().all(|edge| edge.hits() <= coverage.ceilings[edge.index()])
         {
             return Ok(None);
@@ -172,11 +184,13 @@ impl<'a> Pool<'a> {
 
     pub fn progress(&self) -> Progress {
         let coverage = self.coverage.lock();
+        let outcomes = coverage.rejections.len() + coverage.structures.len();
         Progress {
             seconds: self.started.elapsed().as_secs_f64(),
             executions: self.executions.load(Relaxed),
             set_aside: self.set_aside.load(Relaxed),
             edges: coverage.edges,
+            outcomes: if self.black_box { outcomes as u64 } else { 0 },
             corpus: coverage.entries.len() as u64,
             crashes: self.bank.crashes_this_run(),
         }

@@ -56,8 +56,9 @@ impl Scheduler<BytesInput, State> for RarityScheduler<'_> {
         let rare_edges = std::mem::take(&mut profile.rare_edges);
         // Mutants of an accepted input go everywhere that those of a rejected one do, and further.
         let depth = profile.stages.map_or(1.0, |stages| 4f64.powi(stages.min(3) as i32));
+        let is_new = profile.new_edges > 0 || profile.new_outcome || profile.milestone;
         // An input that only made a loop longer is much like the one that it came from.
-        let novelty = if profile.new_edges == 0 && !profile.milestone { 0.1 } else { 1.0 };
+        let novelty = if is_new { 1.0 } else { 0.1 };
         let appeal = depth * novelty / (profile.cost.as_secs_f64() + 1e-3).sqrt();
         self.standings.push(Standing { rare_edges, picks: 0, appeal });
         Ok(())

@@ -4,6 +4,7 @@ use crate::{
     CORPUS, EngineError,
     executor::TargetExecutor,
     feedback::{NewCoverage, NewCrash},
+    outcomes::Outcomes,
     pool::Pool,
     scheduler::RarityScheduler,
     stages::Visit,
@@ -77,7 +78,7 @@ impl<'a> Worker<'a> {
             loading: true,
             milestone: false,
             found: None,
-            rejections: Default::default(),
+            outcomes: Outcomes::new(pool.black_box, pool.plan.format),
         };
         let mut objective = NewCrash { pool, kept: None };
         let rand = StdRand::with_seed(rng.u64(..));

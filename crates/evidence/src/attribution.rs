@@ -100,8 +100,10 @@ impl Frame {
         self.name() == "ggml_abort" || self.name().ends_with("_ggml_abort")
     }
 
+    /// With the compiled modules of its standard library, and what `ctypes` calls through.
     pub(crate) fn is_python_interpreter(&self) -> bool {
-        self.module_name().starts_with("python3") || self.module_name().starts_with("libpython")
+        listed("python3 libpython libffi", |prefix| self.module_name().starts_with(prefix))
+            || self.module.as_ref().is_some_and(|module| module.contains("/lib-dynload/"))
     }
 
     fn is_runtime(&self) -> bool {

@@ -12,6 +12,16 @@ pub enum Tier {
     Inference,
 }
 
+/// What guides the search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Feedback {
+    #[default]
+    Instrumented,
+    /// The loader gives no coverage: only its rejections, and the structures that it accepts.
+    BlackBox,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Detector {
     pub name: String,
@@ -35,6 +45,8 @@ pub struct HarnessRecord {
     pub format: Option<String>,
     /// `None` for an entry point whose author did not say.
     pub tier: Option<Tier>,
+    #[serde(default)]
+    pub feedback: Feedback,
     /// The pinned package or the user's checkout.
     pub package: Option<String>,
     pub detectors: Vec<Detector>,
@@ -66,10 +78,23 @@ pub struct Progress {
     pub executions: u64,
     /// The engine's own count, which only compares within one engine and build.
     pub edges: u64,
+    /// In a black-box search: kinds of rejection, and accepted structures.
+    #[serde(default)]
+    pub outcomes: u64,
     pub corpus: u64,
     pub crashes: u64,
     /// Executions that were cut short as slow or large, and so are not known to be clean.
     pub set_aside: u64,
+}
+
+impl Progress {
+    /// How far the search got, and in which unit.
+    pub fn reached(&self) -> (u64, &'static str) {
+        match (self.edges, self.outcomes) {
+            (0, 1..) => (self.outcomes, "outcome"),
+            _ => (self.edges, "edge"),
+        }
+    }
 }
 
 /// `campaign.json` in a campaign's folder.

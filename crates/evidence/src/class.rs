@@ -7,6 +7,7 @@ use std::fmt;
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     MemorySafety,
+    FileAccess,
     CrashOnly,
     ResourceExhaustion,
 }
@@ -15,6 +16,7 @@ impl Category {
     pub fn label(self) -> &'static str {
         match self {
             Self::MemorySafety => "memory safety",
+            Self::FileAccess => "file access",
             Self::CrashOnly => "crash only",
             Self::ResourceExhaustion => "resource exhaustion",
         }
@@ -85,6 +87,7 @@ classes! {
     BusError "bus-error" MemorySafety Some(119), "An access that the system could not serve, such as one past the end of a mapped file.";
     UninitializedValue "uninitialized-value" MemorySafety Some(457), "A value was used before anything was written to it.";
     DataRace "data-race" MemorySafety Some(362), "Two threads accessed the same memory without ordering.";
+    PathEscape "path-escape" FileAccess Some(22), "The loader tried to open a file outside the model's folder, by a path that the model gave.";
     NullDereference "null-dereference" CrashOnly Some(476), "An access through a null pointer or close to it.";
     IntegerOverflow "integer-overflow" CrashOnly Some(190), "An integer result did not fit its type.";
     DivisionByZero "division-by-zero" CrashOnly Some(369), "A division by zero.";

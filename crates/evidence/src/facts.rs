@@ -14,6 +14,14 @@ pub mod exit_code {
     pub const LIBFUZZER_MEMORY: i32 = 71;
 }
 
+/// The signals by which a process tree is seen to end when it passes a quota.
+pub mod quota_signal {
+    /// SIGXCPU.
+    pub const PROCESSES: i32 = 24;
+    /// SIGXFSZ, which the kernel also sends for one file that is too large.
+    pub const SCRATCH: i32 = 25;
+}
+
 /// What one execution printed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextEvidence {

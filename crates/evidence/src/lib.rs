@@ -26,7 +26,7 @@ pub use admission::Admission;
 pub use attribution::{Role, Site, UNATTRIBUTED};
 pub use class::{Access, Category, Class};
 pub use digest::Sha256;
-pub use facts::{Ending, Isolation, Limit, ProcessFacts, TextEvidence, exit_code};
+pub use facts::{Ending, Isolation, Limit, ProcessFacts, TextEvidence, exit_code, quota_signal};
 pub use fault::Fault;
 pub use frame::Frame;
 pub use identity::{Exact, Stable};

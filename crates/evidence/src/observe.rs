@@ -5,6 +5,7 @@ use crate::{
     Observation::{self, *},
     Observed, ProcessFacts, Sha256, TextEvidence, exit_code,
     log::{Claim, Form, without_colour},
+    quota_signal,
     reading::Reading,
 };
 
@@ -153,6 +154,12 @@ fn signalled(reading: &Reading, signal: i32, report: Option<Claim>) -> Judgement
             let words = reading.words_before_abort().filter(|_| signal == SIGABRT);
             with_bare_stack(reading, &cause, class)
                 .unwrap_or_else(|| unreported(&cause, class, words))
+        }
+        (None, report) if signal == quota_signal::SCRATCH => {
+            judge(Incomplete, "the target passed the size limit of its scratch folder", report)
+        }
+        (None, report) if signal == quota_signal::PROCESSES => {
+            judge(Incomplete, "the target passed its limit of processes", report)
         }
         (None, report) if STOP_SIGNALS.contains(&signal) => {
             judge(Incomplete, format!("signal {signal} stopped the process from outside"), report)

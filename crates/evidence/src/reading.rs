@@ -18,7 +18,9 @@ impl<'a> Reading<'a> {
 
     /// The last report on the sanitizers' channel: the process survived any earlier one.
     pub fn sanitizer_report(&self) -> Option<Claim> {
-        log::claims(SANITIZERS, &self.report).next().map(|(_, claim)| self.explain_abort(claim))
+        let (_, mut claim) = log::claims(SANITIZERS, &self.report).next()?;
+        log::insert_script_stack(&mut claim.stack, &self.report);
+        Some(self.explain_abort(claim))
     }
 
     /// A stack on the sanitizers' channel that belongs to no report, as printed at a limit.
@@ -28,7 +30,11 @@ impl<'a> Reading<'a> {
             let summary = rest[start..].iter().position(|line| line.starts_with("SUMMARY: "));
             rest = summary.map_or(&[], |at| &rest[start + at + 1..]);
         }
-        log::first_stack(rest).0
+        let (mut stack, _) = log::first_stack(rest);
+        if !stack.is_empty() {
+            log::insert_script_stack(&mut stack, rest);
+        }
+        stack
     }
 
     /// libFuzzer's verdict. It shares the output with the target, so it is only a claim.

@@ -1,6 +1,6 @@
 //! What an executable file says about itself.
 
-use crate::HarnessError;
+use crate::{HarnessError, Preload};
 use crucible_evidence::{Sha256, store::StoreError};
 use crucible_process::{Tool, forkserver::RUNTIME_MARKER};
 use object::{Object, ObjectSection, ObjectSymbol};
@@ -30,11 +30,11 @@ impl Binary {
     pub fn read(path: &Path) -> Result<Self, HarnessError> {
         let refuse = |why: &str| HarnessError::NotAHarness { path: path.into(), why: why.into() };
         if path.is_dir() {
-            return Err(refuse("it is a folder"));
+            return Err(refuse(
+                "it is a folder, and no harness.toml in it has [python] or [command]",
+            ));
         }
-        let file = File::open(path).map_err(StoreError::reading(path))?;
-        // SAFETY: linkers replace a binary and do not rewrite it, so the mapping stays as it is.
-        let bytes = unsafe { memmap2::Mmap::map(&file) }.map_err(StoreError::reading(path))?;
+        let bytes = map(path)?;
         let elf = object::File::parse(&*bytes).map_err(|_| refuse("it is no ELF executable"))?;
         let constants = elf
             .section_by_name(".rodata")
@@ -50,19 +50,35 @@ impl Binary {
                 ));
             }
         };
-        let symbol = |name: &[u8]| {
-            elf.dynamic_symbols()
-                .chain(elf.symbols())
-                .find(|symbol| symbol.name_bytes() == Ok(name))
-        };
         Ok(Self {
             digest: Sha256::of(&bytes),
             kind,
-            has_asan: symbol(b"__asan_init").is_some(),
-            defines_mutator: symbol(b"LLVMFuzzerCustomMutator")
+            has_asan: symbol(&elf, "__asan_init").is_some(),
+            defines_mutator: symbol(&elf, "LLVMFuzzerCustomMutator")
                 .is_some_and(|symbol| symbol.is_definition()),
         })
     }
+}
+
+/// What can be preloaded into a command's program. A script says nothing of what it will run.
+pub(crate) fn possible_preload(program: &Path) -> Result<Preload, StoreError> {
+    let bytes = map(program)?;
+    Ok(match object::File::parse(&*bytes) {
+        Ok(elf) if elf.section_by_name(".interp").is_none() => Preload::Nothing,
+        Ok(elf) if symbol(&elf, "__asan_init").is_some() => Preload::OwnSanitizer,
+        _ => Preload::Asan,
+    })
+}
+
+fn map(path: &Path) -> Result<memmap2::Mmap, StoreError> {
+    let file = File::open(path).map_err(StoreError::reading(path))?;
+    // SAFETY: linkers replace a binary and do not rewrite it, so the mapping stays as it is.
+    unsafe { memmap2::Mmap::map(&file) }.map_err(StoreError::reading(path))
+}
+
+fn symbol<'a, 'f>(elf: &'f object::File<'a>, name: &str) -> Option<object::Symbol<'a, 'f>> {
+    let mut symbols = elf.dynamic_symbols().chain(elf.symbols());
+    symbols.find(|symbol| symbol.name_bytes() == Ok(name.as_bytes()))
 }
 
 /// The shared libraries that the dynamic loader would give `program`, which does not run.

@@ -14,6 +14,11 @@ pub enum Purpose {
 
 const SANITIZERS: [&str; 5] = ["ASAN", "UBSAN", "LSAN", "MSAN", "TSAN"];
 
+/// Code that was not built for ASan leaks by design, mixes allocators and fails checks that need all
+/// of it instrumented. Crucible's runtime is preloaded before ASan's.
+const PREBUILT: &str = ":detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:\
+                        detect_odr_violation=0:detect_container_overflow=0:verify_asan_link_order=0";
+
 /// `extra` is added to the options of every sanitizer.
 pub(crate) fn variables(
     settings: &Settings,
@@ -35,15 +40,21 @@ pub(crate) fn variables(
         ("TSAN", _) => ":halt_on_error=1",
         _ => "",
     };
+    let prebuilt =
+        |sanitizer| if sanitizer == "ASAN" && settings.is_hosted() { PREBUILT } else { "" };
     let mut variables = settings.environment.clone();
     for sanitizer in SANITIZERS {
         let options = variables.entry(format!("{sanitizer}_OPTIONS")).or_default();
         // Later options win, so the harness can change any that Crucible does not rely on.
-        *options = [&format!("{common}{}", own(sanitizer)), options.as_str(), extra]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(":");
+        *options = [
+            &format!("{common}{}{}", own(sanitizer), prebuilt(sanitizer)),
+            options.as_str(),
+            extra,
+        ]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(":");
     }
     // Otherwise any target that holds ggml starts a debugger on each failed assertion.
     variables.entry("GGML_NO_BACKTRACE".into()).or_insert("1".into());

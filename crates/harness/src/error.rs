@@ -27,13 +27,17 @@ pub enum HarnessError {
     #[error("{0} is missing. `make build` puts it beside the crucible binary")]
     NoMutator(PathBuf),
     #[error(
-        "{path} is not a harness: {why}. `crucible harness build --entry` builds one from source"
+        "{path} is not a harness: {why}. `crucible harness new` starts one for C, C++, Python or a command"
     )]
     NotAHarness { path: PathBuf, why: String },
     #[error(
         "{0} cannot be linked to another engine, because Crucible has no record of building it"
     )]
     NoRecipe(PathBuf),
+    #[error("{0} is a Python function or a command, which only Crucible's own engine runs")]
+    Hosted(PathBuf),
+    #[error("harness.toml: {0}")]
+    Binding(String),
     #[error("{0} is not what its sources build now; build it again first")]
     Stale(PathBuf),
     #[error("{0} exists already, and is left as it is")]

@@ -1,8 +1,11 @@
 //! The part of `harness.toml` that says how a target is treated. A user's entry point has it too.
 
-use crate::HarnessError;
+use crate::{Command, Files, HarnessError, Preload, Python};
 use bytesize::ByteSize;
-use crucible_evidence::campaign::{Limits, Tier};
+use crucible_evidence::{
+    campaign::{Feedback, Limits, Tier},
+    store::StoreError,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     collections::BTreeMap,
@@ -19,7 +22,16 @@ pub struct Settings {
     pub root: Option<String>,
     /// The generated seeds that suit the target, by name. Empty means all of them.
     pub seeds: Vec<String>,
+    /// Files and folders of further seeds.
+    pub seed_files: Vec<PathBuf>,
     pub tier: Option<Tier>,
+    /// The entry point calls a prebuilt library.
+    pub black_box: bool,
+    pub python: Option<Python>,
+    pub command: Option<Command>,
+    /// For `python` and `command`. By default it follows from what the program carries.
+    pub preload: Option<Preload>,
+    pub files: Option<Files>,
     pub sanitizers: Vec<Sanitizer>,
     pub environment: BTreeMap<String, String>,
     /// Files and folders that the target may read, besides itself and the system's.
@@ -56,6 +68,7 @@ pub struct LimitSettings {
     pub memory: ByteSize,
     pub allocation: ByteSize,
     pub output: ByteSize,
+    pub scratch: ByteSize,
 }
 
 impl Default for Settings {
@@ -65,7 +78,13 @@ impl Default for Settings {
             schema: None,
             root: None,
             seeds: Vec::new(),
+            seed_files: Vec::new(),
             tier: None,
+            black_box: false,
+            python: None,
+            command: None,
+            preload: None,
+            files: None,
             sanitizers: vec![Sanitizer::Address, Sanitizer::Undefined],
             environment: BTreeMap::new(),
             readable: Vec::new(),
@@ -75,6 +94,55 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// The target is a Python function or a command, and no binary that carries an engine.
+    pub fn is_hosted(&self) -> bool {
+        self.python.is_some() || self.command.is_some()
+    }
+
+    /// As declared. A Python module that turns out to be instrumented gives coverage all the same.
+    pub fn feedback(&self) -> Feedback {
+        if self.black_box || self.is_hosted() { Feedback::BlackBox } else { Feedback::Instrumented }
+    }
+
+    /// `seed_files`, and the companions' own copy of the mutated file.
+    pub fn seed_paths(&self) -> Vec<PathBuf> {
+        let originals = self.files.iter().flat_map(|files| files.originals(self));
+        self.seed_files.iter().cloned().chain(originals).collect()
+    }
+
+    /// Makes every path absolute, seen from `folder`. Each must exist.
+    pub(crate) fn anchor(&mut self, folder: &Path) -> Result<(), StoreError> {
+        let mut paths: Vec<&mut PathBuf> = self.readable.iter_mut().collect();
+        paths.extend(self.schema.iter_mut().chain(&mut self.seed_files));
+        // Links keep their names: that of a virtual environment's Python, or of a companion.
+        let mut named: Vec<_> = self.files.iter_mut().flat_map(|it| &mut it.companions).collect();
+        if let Some(Python { entry, path, interpreter, .. }) = &mut self.python {
+            paths.extend(path.iter_mut().chain([entry]));
+            named.extend(Some(interpreter).filter(|name| name.components().count() > 1));
+        }
+        for path in paths {
+            let joined = folder.join(&*path);
+            *path = joined.canonicalize().map_err(StoreError::reading(&joined))?;
+        }
+        for path in named {
+            *path = anchored(folder, path)?;
+        }
+        let is_relative = |word: &&mut String| word.starts_with("./") || word.starts_with("../");
+        for word in self.command.iter_mut().flat_map(|it| &mut it.run).filter(is_relative) {
+            *word = anchored(folder, Path::new(word))?.display().to_string();
+        }
+        Ok(())
+    }
+}
+
+fn anchored(folder: &Path, path: &Path) -> Result<PathBuf, StoreError> {
+    let path = folder.join(path);
+    let real = path.canonicalize().map_err(StoreError::reading(&path))?;
+    let parent = path.parent().and_then(|parent| parent.canonicalize().ok());
+    Ok(parent.zip(path.file_name()).map_or(real, |(parent, name)| parent.join(name)))
+}
+
 impl Default for LimitSettings {
     fn default() -> Self {
         Self {
@@ -82,6 +150,7 @@ impl Default for LimitSettings {
             memory: ByteSize::gib(2),
             allocation: ByteSize::gib(2),
             output: ByteSize::mib(1),
+            scratch: ByteSize(crucible_process::SCRATCH_LIMIT),
         }
     }
 }

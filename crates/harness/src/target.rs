@@ -1,15 +1,16 @@
 //! One build of a harness, ready to be launched in its sandbox.
 
 use crate::{
-    HarnessError, Kind, Purpose, Settings,
+    Files, HarnessError, Kind, Purpose, Settings,
     binary::{Binary, shared_libraries},
-    build::{BuildRecord, Driver, Progress, Recipe, UBSAN_CHECKS, settings_beside},
-    environment,
-    settings::Sanitizer,
+    build::{BuildRecord, Driver, Progress, Recipe, settings_beside},
+    detectors, environment,
+    hosted::Host,
+    model_files,
 };
 use crucible_evidence::{
     Manifest, Sha256, Symbolizer,
-    campaign::{Detector, HarnessRecord},
+    campaign::{Feedback, HarnessRecord},
     store::{self, StoreError},
 };
 use crucible_process::{
@@ -19,6 +20,7 @@ use crucible_process::{
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -35,6 +37,7 @@ pub struct Selection {
 pub struct Target {
     /// What to pass as HARNESS to reach this build again.
     pub name: String,
+    /// For a Python function or a command, what describes it.
     pub binary: PathBuf,
     pub digest: Sha256,
     pub kind: Kind,
@@ -44,8 +47,10 @@ pub struct Target {
     pub sandbox: Sandbox,
     pub symbolizer: Symbolizer,
     pub defines_mutator: bool,
-    has_asan: bool,
-    sources_match: std::sync::OnceLock<()>,
+    pub(crate) has_asan: bool,
+    pub(crate) host: Option<Host>,
+    sources_match: OnceLock<()>,
+    seen_instrumented: OnceLock<()>,
     libraries: Vec<PathBuf>,
 }
 
@@ -75,32 +80,59 @@ impl Target {
         Ok(target)
     }
 
+    /// `path` is a binary, a file that [`crate::hosted::bind`] wrote, or the `harness.toml` of a Python
+    /// function or a command, or its folder.
     pub fn at(path: &Path, sandbox: Sandbox) -> Result<Self, HarnessError> {
-        let path = path.canonicalize().map_err(StoreError::reading(path))?;
-        let Binary { digest, kind, has_asan, defines_mutator } = Binary::read(&path)?;
+        let mut path = path.canonicalize().map_err(StoreError::reading(path))?;
+        if path.ends_with("harness.toml") {
+            path.pop();
+        }
         let build = store::read_optional_record::<BuildRecord>(&BuildRecord::path(&path))?;
-        let build = build.filter(|record| record.binary == digest);
+        let binary = Binary::read(&path);
+        let digest =
+            (binary.as_ref().map(|binary| binary.digest)).or_else(|_| Sha256::of_file(&path));
+        let build = build.filter(|record| digest.is_ok_and(|digest| record.binary == digest));
+        let settings = match &build {
+            Some(record) => record.settings.clone(),
+            None if path.is_dir() => settings_beside(&path.join("harness.toml"))?,
+            None => settings_beside(&path)?,
+        };
+        if settings.is_hosted() && build.is_none() && !path.is_dir() {
+            return Err(HarnessError::Binding(format!(
+                "it has [python] or [command], so its folder is the harness, and not {}",
+                path.display()
+            )));
+        }
+        settings.files.iter().try_for_each(Files::check)?;
+        let host = settings.is_hosted().then(|| Host::new(&settings)).transpose()?;
+        let Binary { digest, kind, has_asan, defines_mutator } =
+            host.as_ref().map_or(binary, |host| Ok(host.as_binary()))?;
         Ok(Self {
             name: path.display().to_string(),
-            settings: build
-                .as_ref()
-                .map_or_else(|| settings_beside(&path), |record| Ok(record.settings.clone()))?,
             manifest: Manifest::load_beside(&path)?,
-            libraries: shared_libraries(&path),
+            libraries: host
+                .as_ref()
+                .map_or_else(|| shared_libraries(&path), |it| it.readable.clone()),
             symbolizer: Symbolizer::new(),
             binary: path,
             digest,
             kind,
+            settings,
             build,
             sandbox,
             defines_mutator,
             has_asan,
-            sources_match: Default::default(),
+            host,
+            sources_match: OnceLock::new(),
+            seen_instrumented: OnceLock::new(),
         })
     }
 
     /// The same entry point, built for another driver.
     pub fn relink(&self, driver: Driver, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
+        if self.host.is_some() {
+            return Err(HarnessError::Hosted(self.binary.clone()));
+        }
         let record =
             self.build.as_ref().ok_or_else(|| HarnessError::NoRecipe(self.binary.clone()))?;
         // Otherwise today's sources would run under this binary's name and hash.
@@ -128,19 +160,43 @@ impl Target {
         if let Ok(search_path) = std::env::var("LD_LIBRARY_PATH") {
             variables.entry("LD_LIBRARY_PATH".into()).or_insert(search_path);
         }
+        self.host.iter().for_each(|host| host.add_to(&mut variables));
         variables
     }
 
     /// A launch of `program` that may read what this target needs.
     pub fn launch(&self, program: &Path) -> Result<Launch, HarnessError> {
-        Ok(Launch::new(program, self.sandbox)?
+        let launch = Launch::new(program, self.sandbox)?
             .readable(&self.libraries)
-            .readable(&self.settings.readable))
+            .readable(&self.settings.readable)
+            .scratch_limit(self.settings.limits.scratch.0);
+        Ok(model_files::place(&self.settings, launch)?)
     }
 
     pub fn serve(&self, purpose: Purpose) -> Result<ForkServer, HarnessError> {
-        let launch = self.launch(&self.binary)?.envs(self.environment(purpose, ""));
-        Ok(ForkServer::start(launch, &self.binary, self.settings.limits.output.0 as usize)?)
+        let launch = match &self.host {
+            Some(host) => self.launch(&host.program)?.named(&host.name).args(&host.arguments),
+            None => self.launch(&self.binary)?,
+        };
+        let launch = launch.envs(self.environment(purpose, ""));
+        let server =
+            ForkServer::start(launch, &self.binary, self.settings.limits.output.0 as usize)?;
+        if self.host.is_some() && server.results().edge_total() > 0 {
+            self.seen_instrumented.get_or_init(|| ());
+        }
+        Ok(server)
+    }
+
+    /// Only importing a Python entry point shows whether it loads an instrumented module, so it is
+    /// black-box until it has been served.
+    pub fn feedback(&self) -> Feedback {
+        self.seen_instrumented.get().map_or(self.settings.feedback(), |()| Feedback::Instrumented)
+    }
+
+    /// Whether opening a file outside the model's folder is reported.
+    pub(crate) fn watches_paths(&self) -> bool {
+        let can_watch = self.host.as_ref().map_or(self.kind == Kind::Crucible, Host::is_inside);
+        can_watch && model_files::is_confined(&self.settings)
     }
 
     /// An ordinary execution under the harness's limits.
@@ -173,41 +229,11 @@ impl Target {
             binary: self.digest,
             format: self.settings.format.clone(),
             tier: self.settings.tier,
+            feedback: self.feedback(),
             package: self.build.as_ref().and_then(|record| record.package.clone()),
-            detectors: self.detectors(),
+            detectors: detectors::of(self),
             limits: self.settings.limits.record(),
             isolation: self.sandbox.isolation(),
         }
-    }
-
-    fn detectors(&self) -> Vec<Detector> {
-        let detector = |name: &str, blind_spots: &str| Detector {
-            name: name.into(),
-            blind_spots: blind_spots.into(),
-        };
-        let mut detectors = vec![detector(
-            "Signals, assertions and limits",
-            "A wrong result that does not end the process. Assertions that NDEBUG compiles out.",
-        )];
-        if self.has_asan {
-            detectors.push(detector(
-                "AddressSanitizer",
-                "Overflows within one allocation, such as ggml's arenas and buffers; mapped files; \
-                 prebuilt libraries; reads of uninitialized memory; while fuzzing, a use after free \
-                 once 4 MiB more have been freed.",
-            ));
-            detectors.push(detector(
-                "LeakSanitizer",
-                "It runs when an input is replayed, not while fuzzing.",
-            ));
-        }
-        if self.build.is_some() && self.settings.sanitizers.contains(&Sanitizer::Undefined) {
-            let checks = UBSAN_CHECKS.replace(',', ", ");
-            detectors.push(detector(
-                "UndefinedBehaviorSanitizer",
-                &format!("Every check but these: {checks}."),
-            ));
-        }
-        detectors
     }
 }

@@ -28,11 +28,7 @@ pub const PROTOBUF: Requirement = Requirement {
     name: "libprotobuf",
     purpose: "to build ONNX",
     packages: "libprotobuf-dev",
-    locate: |_| {
-        let path =
-            Tool::new(CLANG.find().ok()?).arg("-print-file-name=libprotobuf.so").run().ok()?;
-        Some(PathBuf::from(path.trim())).filter(|path| path.is_file())
-    },
+    locate: |_| clang_file("libprotobuf.so"),
 };
 pub const PROFDATA: Requirement =
     program("llvm-profdata-19", "to measure line coverage", "llvm-19");
@@ -41,11 +37,7 @@ pub const SANITIZERS: Requirement = Requirement {
     name: "clang's sanitizer runtime",
     purpose: "for ASan, UBSan and libFuzzer",
     packages: "libclang-rt-19-dev",
-    locate: |_| {
-        let library = format!("-print-file-name=libclang_rt.asan-{}.a", std::env::consts::ARCH);
-        let path = Tool::new(CLANG.find().ok()?).arg(library).run().ok()?;
-        Some(PathBuf::from(path.trim())).filter(|path| path.is_file())
-    },
+    locate: |_| clang_file(&format!("libclang_rt.asan-{}.a", std::env::consts::ARCH)),
 };
 pub const LLVM_HEADERS: Requirement = Requirement {
     name: "LLVM's development files",
@@ -76,6 +68,11 @@ impl Requirement {
             packages => format!("sudo apt-get install -y {packages}"),
         }
     }
+}
+
+fn clang_file(name: &str) -> Option<PathBuf> {
+    let path = Tool::new(CLANG.find().ok()?).arg(format!("-print-file-name={name}")).run().ok()?;
+    Some(PathBuf::from(path.trim())).filter(|path| path.is_file())
 }
 
 /// Stands for the compiler in cache keys, so that an upgrade rebuilds.

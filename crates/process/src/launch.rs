@@ -2,6 +2,7 @@
 
 use crate::{
     Capture, ProcessError, Sandbox,
+    quota::{Quota, SCRATCH_LIMIT},
     sandbox::{Access, Plan},
     wait_readable,
     warden::Warden,
@@ -35,6 +36,7 @@ pub struct Launch {
     access: Access,
     passed: Vec<(OwnedFd, RawFd)>,
     home: TempDir,
+    scratch_limit: u64,
 }
 
 pub struct Finished {
@@ -60,6 +62,7 @@ impl Launch {
             access: Access { readable: vec![program], writable: Vec::new() },
             passed: Vec::new(),
             home,
+            scratch_limit: SCRATCH_LIMIT,
         };
         let scratch = launch.scratch();
         fs::create_dir(&scratch)?;
@@ -107,6 +110,12 @@ impl Launch {
         self
     }
 
+    /// How much the target may add to what its scratch folder holds when it starts.
+    pub fn scratch_limit(mut self, bytes: u64) -> Self {
+        self.scratch_limit = bytes;
+        self
+    }
+
     /// Gives the target `fd` under `number`, which must be above any that Crucible has open.
     pub(crate) fn pass(mut self, fd: impl Into<OwnedFd>, number: RawFd) -> Self {
         self.passed.push((fd.into(), number));
@@ -130,8 +139,8 @@ impl Launch {
         for (fd, _) in &mut self.passed {
             *fd = rustix::io::fcntl_dupfd_cloexec(&*fd, above)?;
         }
-        let passed = self.passed;
-        Supervised::spawn(self.command, plan, Some(self.home), move || {
+        let (passed, quota) = (self.passed, Quota::new(scratch.clone(), self.scratch_limit)?);
+        Supervised::spawn(self.command, plan, Some((self.home, quota)), move || {
             rustix::process::chdir(&*scratch)?;
             for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
                 let most = Some(
@@ -177,7 +186,7 @@ pub struct Supervised {
     warden: Child,
     ended: OwnedFd,
     lifeline: PipeWriter,
-    home: Option<TempDir>,
+    home: Option<(TempDir, Quota)>,
 }
 
 impl Supervised {
@@ -185,13 +194,16 @@ impl Supervised {
     pub(crate) fn spawn(
         mut command: Command,
         plan: Plan,
-        home: Option<TempDir>,
+        home: Option<(TempDir, Quota)>,
         last_step: impl Fn() -> io::Result<()> + Send + Sync + 'static,
     ) -> Result<Self, ProcessError> {
         let (watched, lifeline) = io::pipe()?;
-        let scratch =
-            home.as_ref().and_then(|home| CString::new(home.path().as_os_str().as_bytes()).ok());
-        let mut warden = Warden { lifeline: watched.as_raw_fd(), scratch, in_pid_namespace: false };
+        let scratch = home
+            .as_ref()
+            .and_then(|(home, _)| CString::new(home.path().as_os_str().as_bytes()).ok());
+        let quota = home.as_ref().map(|(_, quota)| quota.clone());
+        let mut warden =
+            Warden { lifeline: watched.as_raw_fd(), scratch, quota, in_pid_namespace: false };
         // SAFETY: the closure and all that it calls make system calls only.
         unsafe {
             command.pre_exec(move || {
@@ -210,7 +222,12 @@ impl Supervised {
     }
 
     pub fn scratch(&self) -> Option<PathBuf> {
-        self.home.as_ref().map(scratch_in)
+        self.home.as_ref().map(|(home, _)| scratch_in(home))
+    }
+
+    /// The warden looks only now and then; this looks now.
+    pub(crate) fn passed_quota(&self) -> Option<i32> {
+        self.home.as_ref()?.1.passed_by(Pid::from_child(&self.warden))
     }
 
     /// Waits for the end while draining `captures`. `None` means that it still runs.
@@ -236,10 +253,11 @@ impl Supervised {
         })
     }
 
-    pub fn stop(&mut self) {
+    /// Gives the tree's ending, which is SIGKILL if it still ran.
+    pub fn stop(&mut self) -> Ending {
         // The warden may be gone already, and then there is nothing to ask.
         let _ = self.lifeline.write(&[0]);
-        let _ = self.warden.wait();
+        self.warden.wait().map_or(Ending::Stopped, ending)
     }
 }
 

@@ -4,6 +4,7 @@ mod affinity;
 mod capture;
 pub mod forkserver;
 mod launch;
+mod quota;
 mod sandbox;
 mod tool;
 mod warden;
@@ -11,6 +12,7 @@ mod warden;
 pub use affinity::Core;
 pub use capture::{Capture, wait_readable};
 pub use launch::{Finished, Launch, Supervised};
+pub use quota::SCRATCH_LIMIT;
 pub use sandbox::Sandbox;
 pub use tool::Tool;
 

@@ -1,10 +1,11 @@
 //! The process between Crucible and whatever it starts. It ends the whole tree when the target
-//! ends, when Crucible asks, or when Crucible dies.
+//! ends, when it passes a quota, when Crucible asks, or when Crucible dies.
 //!
 //! All of this runs between `fork` and `exec` of a threaded program, so nothing here allocates.
 
+use crate::quota::Quota;
 use rustix::{
-    event::{PollFd, PollFlags, poll},
+    event::{PollFd, PollFlags, Timespec, poll},
     fs::{Mode, OFlags},
     io::Errno,
     process::{self, Pid, PidfdFlags, Signal, WaitOptions, WaitStatus},
@@ -13,13 +14,19 @@ use std::{
     ffi::{CStr, CString},
     io,
     os::fd::{BorrowedFd, RawFd},
+    time::{Duration, Instant},
 };
+
+/// The least and the most time between two looks at the quota. A look that is slow is made less often.
+const PAUSE: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(1));
+const PAUSE_PER_LOOK: u32 = 20;
 
 pub struct Warden {
     /// A byte here asks for teardown. The end of the pipe means that Crucible is gone.
     pub lifeline: RawFd,
     /// Removed if Crucible dies and so cannot.
     pub scratch: Option<CString>,
+    pub quota: Option<Quota>,
     pub in_pid_namespace: bool,
 }
 
@@ -48,11 +55,11 @@ impl Warden {
         close_from(1);
         // Killing Crucible by name must leave this process to clean up.
         let _ = rustix::thread::set_name(c"warden");
-        let mut orphaned = false;
+        let (mut orphaned, mut passed) = (false, None);
         if let Ok(ended) = process::pidfd_open(target, PidfdFlags::empty()) {
             let mut events =
                 [PollFd::new(&lifeline, PollFlags::IN), PollFd::new(&ended, PollFlags::IN)];
-            while poll(&mut events, None) == Err(Errno::INTR) {}
+            passed = self.await_any(&mut events);
             orphaned = events[0].revents().contains(PollFlags::HUP);
         }
         let _ = process::kill_process_group(target, Signal::KILL);
@@ -66,7 +73,27 @@ impl Warden {
         if let Some(scratch) = self.scratch.as_deref().filter(|_| orphaned) {
             remove_tree(scratch);
         }
-        end_like(status.ok().flatten().map(|(_, status)| status))
+        match passed {
+            Some(signal) => end_by(signal),
+            None => end_like(status.ok().flatten().map(|(_, status)| status)),
+        }
+    }
+
+    /// Gives the signal of the quota that was passed meanwhile, if one was.
+    fn await_any(&self, events: &mut [PollFd<'_>]) -> Option<i32> {
+        let mut pause = PAUSE.0;
+        loop {
+            let timeout = self.quota.as_ref().and(Timespec::try_from(pause).ok());
+            if !matches!(poll(events, timeout.as_ref()), Ok(0) | Err(Errno::INTR)) {
+                return None;
+            }
+            let started = Instant::now();
+            if let Some(signal) = self.quota.as_ref().and_then(|it| it.passed_by(process::getpid()))
+            {
+                return Some(signal);
+            }
+            pause = (started.elapsed() * PAUSE_PER_LOOK).clamp(PAUSE.0, PAUSE.1);
+        }
     }
 }
 
@@ -125,12 +152,16 @@ fn remove_tree(folder: &CStr) {
 
 /// Passes the target's exit code or signal on to Crucible.
 fn end_like(status: Option<WaitStatus>) -> ! {
+    if let Some(code) = status.and_then(WaitStatus::exit_status) {
+        // SAFETY: a plain system call that ends this process.
+        unsafe { libc::_exit(code) }
+    }
+    end_by(status.and_then(WaitStatus::terminating_signal).unwrap_or(libc::SIGKILL))
+}
+
+fn end_by(signal: i32) -> ! {
     // SAFETY: plain system calls that end this process.
     unsafe {
-        if let Some(code) = status.and_then(WaitStatus::exit_status) {
-            libc::_exit(code);
-        }
-        let signal = status.and_then(WaitStatus::terminating_signal).unwrap_or(libc::SIGKILL);
         libc::prctl(libc::PR_SET_DUMPABLE, 0);
         libc::signal(signal, libc::SIG_DFL);
         libc::kill(libc::getpid(), signal);

@@ -28,7 +28,7 @@ struct Tick {
     label: String,
 }
 
-/// A campaign's edges over time.
+/// A campaign's edges or outcomes over time.
 #[derive(Serialize)]
 pub struct Chart {
     #[serde(flatten)]
@@ -77,13 +77,16 @@ impl Chart {
     /// `None` unless the timeline spans some time and measured some coverage.
     pub fn of(timeline: &[Progress]) -> Option<Self> {
         let last = timeline.last().filter(|last| last.seconds > 0.0 && last.seconds.is_finite())?;
-        let most = timeline.iter().map(|at| at.edges).max().filter(|&most| most > 0)? as f64;
+        let most = timeline.iter().map(|at| at.reached().0).max().filter(|&most| most > 0)? as f64;
         if timeline.len() < 2 {
             return None;
         }
         let axes = Axes::new(last.seconds, most);
         let sampled = timeline.iter().step_by(timeline.len().div_ceil(MAX_POINTS)).chain([last]);
-        Some(Self { points: axes.points(sampled.map(|at| (at.seconds, at.edges as f64))), axes })
+        Some(Self {
+            points: axes.points(sampled.map(|at| (at.seconds, at.reached().0 as f64))),
+            axes,
+        })
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Page<'a> {
     other_inputs: Vec<&'a OtherInput>,
     unlisted_inputs: usize,
     chart: Option<Chart>,
+    /// A count and its unit.
+    reached: Option<(u64, &'static str)>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +90,7 @@ impl<'a> Page<'a> {
             failed_controls: controls.filter(|c| c.result == ControlResult::Failed).count(),
             unlisted_inputs: triage.other_inputs.len() - other_inputs.len(),
             other_inputs,
+            reached: report.campaign.and_then(|campaign| Some(campaign.timeline.last()?.reached())),
             chart: report.campaign.and_then(|campaign| Chart::of(&campaign.timeline)),
         }
     }

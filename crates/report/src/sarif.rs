@@ -51,7 +51,7 @@ pub fn log(report: &Report) -> Value {
 fn level(class: Class) -> &'static str {
     match class.category() {
         Category::MemorySafety => "error",
-        Category::CrashOnly => "warning",
+        Category::FileAccess | Category::CrashOnly => "warning",
         Category::ResourceExhaustion => "note",
     }
 }

@@ -3,7 +3,7 @@
 use crate::units;
 use crucible_evidence::{
     Category, Isolation,
-    campaign::{CampaignRecord, ControlResult, Tier},
+    campaign::{CampaignRecord, ControlResult, Feedback, Tier},
     findings::{Finding, TriageRecord},
 };
 use serde::Serialize;
@@ -25,6 +25,9 @@ pub fn not_tested(triage: &TriageRecord, campaign: Option<&CampaignRecord>) -> V
         None => "How an application reaches this entry point: the harness declares no tier.",
     }));
     gaps.push("Whether the results of a successful load are correct.".into());
+    if triage.harness.feedback == Feedback::BlackBox {
+        gaps.push("How much of the loader ran: it is black-box, and gave no coverage.".into());
+    }
     if triage.harness.detectors.is_empty() {
         gaps.push("Faults that do not end the process: no detector is known to be active.".into());
     }

@@ -3,6 +3,7 @@
 use crate::{Status, WorkflowError};
 use crucible_evidence::{
     Ending,
+    campaign::Feedback,
     store::{self, StoreError},
 };
 use crucible_harness::{HarnessError, Kind, Purpose, Target};
@@ -117,7 +118,14 @@ impl<'a> Tracer<'a> {
                 target.name
             )));
         }
-        Ok(Self { target, server: target.serve(Purpose::Campaign)? })
+        let server = target.serve(Purpose::Campaign)?;
+        if target.feedback() == Feedback::BlackBox {
+            return Err(WorkflowError::Refused(format!(
+                "{} is black-box: without coverage, no file can be shown to be needless",
+                target.name
+            )));
+        }
+        Ok(Self { target, server })
     }
 
     /// `None` if the file did not run to its end.

@@ -30,7 +30,7 @@ pub fn starters(target: &Target, format: &dyn Format) -> Vec<Vec<u8>> {
 }
 
 impl Seeds {
-    /// The user's files if there are any, else generated ones. The format is the harness's, else the
+    /// The user's files if there are any, else the harness's and generated ones. The format is the harness's, else the
     /// `likely` one, else that of the files.
     pub fn gather(
         target: &Target,
@@ -51,7 +51,14 @@ impl Seeds {
             )));
         }
         if let Some(files) = files {
-            return Self::read(files, format, max_len, status);
+            return Self::read(&[files.into()], format, max_len, status);
+        }
+        let own = target.settings.seed_paths();
+        if !own.is_empty() {
+            let mut seeds = Self::read(&own, format, max_len, status)?;
+            let more = format.map(|format| generated(target, format, format.generate()));
+            seeds.inputs.extend(more.into_iter().flatten().filter(|seed| seed.len() <= max_len));
+            return Ok(seeds);
         }
         let mut inputs: Vec<Vec<u8>> = match format {
             Some(format) => generated(target, format, format.generate()),
@@ -67,18 +74,22 @@ impl Seeds {
     }
 
     fn read(
-        folder: &Path,
+        places: &[PathBuf],
         format: Option<&'static dyn Format>,
         max_len: usize,
         status: &dyn Status,
     ) -> Result<Self, WorkflowError> {
-        let files = store::files_below(folder)?;
-        if files.is_empty() {
-            let advice = "put a model in it, or leave --seeds out to use generated ones";
-            return Err(WorkflowError::Refused(format!(
-                "the seed folder {} is empty: {advice}",
-                folder.display()
-            )));
+        let mut files = Vec::new();
+        for place in places {
+            let found = store::files_below(place)?;
+            if found.is_empty() {
+                let advice = "put a model in it, or leave it out to use generated ones";
+                return Err(WorkflowError::Refused(format!(
+                    "the seed folder {} is empty: {advice}",
+                    place.display()
+                )));
+            }
+            files.extend(found);
         }
         let format = format.or_else(|| prevailing_format(&files));
         let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
@@ -124,7 +135,8 @@ impl Seeds {
     /// model loader, so generated files stand behind them as valid inputs.
     pub fn run_controls(&self, target: &Target) -> Result<Vec<Control>, WorkflowError> {
         let generated = self.format.map(|format| starters(target, format)).unwrap_or_default();
-        let own = self.inputs.iter().take(controls::SEEDS_TRIED.saturating_sub(generated.len()));
+        let own =
+            self.inputs.iter().take(controls::SEEDS_TRIED.saturating_sub(generated.len()).max(1));
         let valid: Vec<&[u8]> = own.chain(&generated).map(Vec::as_slice).collect();
         let results = controls::run(target, &valid, self.known_valid)?;
         controls::require_passed(&results)?;

@@ -62,8 +62,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     console.result(&fuzzed, || {
         let totals = fuzzed.campaign.timeline.last().copied().unwrap_or_default();
         let mut lines = summary::triage(&fuzzed.triage, &fuzzed.report);
-        let [executions, edges, corpus, crashes] = [totals.executions, totals.edges, totals.corpus, totals.crashes].map(HumanCount);
-        let line = format!("{:.0} s, {executions} executions, {edges} edges, {corpus} inputs in the corpus, {crashes} crashes.", totals.seconds);
+        let (reached, unit) = totals.reached();
+        let [executions, reached, corpus, crashes] = [totals.executions, reached, totals.corpus, totals.crashes].map(HumanCount);
+        let line = format!("{:.0} s, {executions} executions, {reached} {unit}s, {corpus} inputs in the corpus, {crashes} crashes.", totals.seconds);
         lines.insert(lines.len() - 2, line);
         if totals.set_aside > 0 {
             let line = format!("{} executions were cut short as slow or large, and not judged.", HumanCount(totals.set_aside));

@@ -2,13 +2,14 @@ use super::Outcome;
 use crate::{arguments::EngineArg, console::Console};
 use crucible_evidence::{Manifest, Sha256, store::StoreError};
 use crucible_harness::{
-    build::{Driver, Recipe},
-    catalogue, template,
+    build::{Driver, Recipe, compiler_flags},
+    catalogue,
+    template::{self, Template},
 };
 use crucible_triage::Verdict;
 use crucible_workflow::Status;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -20,7 +21,15 @@ pub enum Command {
     New {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        /// The loader is a Python function [default: C or C++]
+        #[arg(long)]
+        python: bool,
+        /// The loader is this command, with @@ for the model's path
+        #[arg(last = true, value_name = "COMMAND", conflicts_with = "python")]
+        command: Vec<String>,
     },
+    /// Print the flags that instrument your own build of a library, for clang 19
+    Flags,
 }
 
 #[derive(clap::Args)]
@@ -50,18 +59,34 @@ pub struct BuildArgs {
 
 pub fn run(command: Command, console: &Console) -> Outcome {
     match command {
-        Command::New { folder } => {
-            let entry = template::write(&folder)?;
-            let next = format!(
-                "Call your loader in {0}, then: crucible harness build --entry {0} --out my-harness",
-                entry.display()
-            );
-            console.result(&json!({ "entry": entry }), || vec![next])?;
+        Command::New { folder, python: true, .. } => new(&folder, Template::Python, console)?,
+        Command::New { folder, command, .. } if command.is_empty() => {
+            new(&folder, Template::Cpp, console)?
+        }
+        Command::New { folder, command, .. } => new(&folder, Template::Command(&command), console)?,
+        Command::Flags => {
+            let flags = compiler_flags()?;
+            console.result(&json!({ "flags": flags }), || vec![flags.join(" ")])?;
         }
         Command::List => list(console)?,
         Command::Build(args) => build(args, console)?,
     }
     Ok(Verdict::Holds)
+}
+
+fn new(folder: &Path, template: Template<'_>, console: &Console) -> anyhow::Result<()> {
+    let entry = template::write(folder, template)?;
+    let (file, folder) = (entry.display(), folder.display());
+    let next = match template {
+        Template::Cpp => format!(
+            "Call your loader in {file}, then: crucible harness build --entry {file} --out my-harness"
+        ),
+        Template::Python => format!("Call your loader in {file}, then: crucible fuzz {folder}"),
+        Template::Command(_) => {
+            format!("Name a format or seeds in {file}, then: crucible fuzz {folder}")
+        }
+    };
+    console.result(&json!({ "entry": entry }), || vec![next])
 }
 
 fn list(console: &Console) -> anyhow::Result<()> {

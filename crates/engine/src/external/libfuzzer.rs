@@ -22,6 +22,9 @@ impl External for LibFuzzer {
     }
 
     fn launches(&self, plan: &Plan<'_>) -> Result<Vec<Launch>, EngineError> {
+        if plan.jobs > 1 && plan.target.settings.files.is_some() {
+            return Err(EngineError::SharedModelFile);
+        }
         let (artifacts, corpus) = (workplace(plan, "libfuzzer")?, plan.folder.join(CORPUS));
         let launch = plan.target.launch(&self.binary)?.writable(&artifacts).writable(&corpus);
         // libFuzzer starts its jobs through a shell without quoting, so it sees only these names.

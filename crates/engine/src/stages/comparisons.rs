@@ -73,7 +73,7 @@ impl Comparisons {
         let mut mutant = Vec::new();
         for candidate in self.candidates(trial, input, document)? {
             let started = Instant::now();
-            let edges = match document.filter(|_| candidate.in_field) {
+            let finds = match document.filter(|_| candidate.in_field) {
                 Some(document) => {
                     self.try_in_field(trial, &candidate, input, document, &mut mutant)?
                 }
@@ -81,9 +81,9 @@ impl Comparisons {
             };
             let record = self.goals.entry(candidate.goal).or_default();
             record.tries += 1.0 + started.elapsed().as_secs_f32() / SECONDS_PER_TRY;
-            record.successes += f32::from(edges > 0);
+            record.successes += f32::from(finds > 0);
             // A find earns more time, so that a rich input is not left half explored.
-            if edges > 0 {
+            if finds > 0 {
                 trial.renew_slice();
             } else if !trial.has_time() {
                 break;
@@ -95,7 +95,7 @@ impl Comparisons {
         Ok(())
     }
 
-    /// Returns the new edges.
+    /// Returns the number of finds.
     fn try_in_field(
         &mut self,
         trial: &mut Trial<'_, '_>,
@@ -115,7 +115,7 @@ impl Comparisons {
             trial.knowledge.yields.declined(strategy);
             return Ok(0);
         }
-        Ok(trial.run(mutant, Repairs::AsTheyPay(input), &[strategy])?.edges)
+        Ok(trial.run(mutant, Repairs::AsTheyPay(input), &[strategy])?.finds())
     }
 
     /// Repairs a mutant that makes another choice. A hard choice takes more guesses than one repair
@@ -139,12 +139,12 @@ impl Comparisons {
             mutant.clone_from(&stalled.bytes);
             &stalled.bytes
         });
-        let edges = trial.run(mutant, Repairs::Determined(parent), &[strategy])?.edges;
+        let finds = trial.run(mutant, Repairs::Determined(parent), &[strategy])?.finds();
         let record = self.goals.entry(candidate.goal).or_default();
         let is_made_in = |file: &[u8]| candidate.is_made_in(document.format(), file);
         let latest = trial.stalled.take().filter(|latest| is_made_in(&latest.bytes));
         if record.satisfied {
-            return Ok(edges);
+            return Ok(finds);
         }
         if trial.executor.last_run().reached(self.furthest) && is_made_in(mutant) {
             record.satisfied = true;
@@ -159,7 +159,7 @@ impl Comparisons {
             let best = attempts.max_by_key(|attempt| attempt.depth);
             self.stalled.extend(best.map(|best| (candidate.goal, best)));
         }
-        Ok(edges)
+        Ok(finds)
     }
 
     /// One swap for each goal of the input's trace, most promising first. Words that the target
@@ -253,13 +253,13 @@ impl Comparisons {
 }
 
 fn try_in_bytes(trial: &mut Trial<'_, '_>, swap: &Swap, input: &[u8]) -> Result<u32, Error> {
-    let (strategy, mut edges) = (trial.knowledge.yields.index(Builtin::ByteComparison), 0);
+    let (strategy, mut finds) = (trial.knowledge.yields.index(Builtin::ByteComparison), 0);
     for mut patched in swap.patches(input, &mut trial.knowledge.rng) {
         if patched.len() <= trial.pool.plan.max_len {
-            edges += trial.run(&mut patched, Repairs::None, &[strategy])?.edges;
+            finds += trial.run(&mut patched, Repairs::None, &[strategy])?.finds();
         }
     }
-    Ok(edges)
+    Ok(finds)
 }
 
 /// A name without the prefix that comes from the input, so that what is learnt about

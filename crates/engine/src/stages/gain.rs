@@ -9,6 +9,7 @@ pub struct Gain {
     pub new_structure: bool,
     pub inputs: u32,
     pub edges: u32,
+    pub outcomes: u32,
     pub crashes: Vec<Sha256>,
 }
 
@@ -16,12 +17,18 @@ impl Gain {
     pub fn add(&mut self, more: Self) {
         self.inputs += more.inputs;
         self.edges += more.edges;
+        self.outcomes += more.outcomes;
         self.crashes.extend(more.crashes);
+    }
+
+    /// New edges, and the new outcomes of a black-box search.
+    pub fn finds(&self) -> u32 {
+        self.edges + self.outcomes
     }
 
     /// Many edges at once are usually one discovery, and a new hit count is a small one.
     pub fn reward(&self) -> f64 {
-        f64::from(self.edges).sqrt()
+        f64::from(self.finds()).sqrt()
             + 0.03 * f64::from(self.inputs.min(1))
             + 0.3 * self.crashes.len() as f64
     }

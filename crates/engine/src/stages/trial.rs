@@ -91,7 +91,7 @@ impl Trial<'_, '_> {
             (plan.repair && run.is_stuck(), plan.format, repairs)
         {
             let determined = matches!(repairs, Repairs::Determined(_));
-            let is_new = determined || gain.edges > 0;
+            let is_new = determined || gain.finds() > 0;
             if is_new || self.knowledge.repair_credit > 0.0 {
                 let chain_started = Instant::now();
                 let more = repair::chain(self, format, mutant, parent, determined)?;
@@ -130,9 +130,10 @@ impl Trial<'_, '_> {
         Ok(match result {
             ExecuteInputResult::None => Gain::default(),
             ExecuteInputResult::Corpus => {
-                let edges =
-                    self.fuzzer.feedback().found.as_ref().map_or(0, |found| found.new_edges);
-                Gain { inputs: 1, edges, ..Gain::default() }
+                let found = self.fuzzer.feedback().found.as_ref();
+                let (edges, outcomes) =
+                    found.map_or((0, 0), |found| (found.new_edges, found.new_outcome.into()));
+                Gain { inputs: 1, edges, outcomes, ..Gain::default() }
             }
             ExecuteInputResult::Solution => Gain {
                 crashes: self.fuzzer.objective().kept.into_iter().collect(),

@@ -8,6 +8,7 @@ mod libfuzzer;
 mod lsan;
 mod msan;
 mod python;
+mod runtime;
 mod rust_panic;
 mod signal;
 mod stack;
@@ -19,6 +20,7 @@ use regex::Regex;
 use std::{borrow::Cow, sync::LazyLock};
 
 pub use libfuzzer::LibFuzzer;
+pub use python::insert_script_stack;
 pub use stack::first_stack;
 
 pub trait Dialect: Sync {
@@ -32,8 +34,15 @@ pub trait Dialect: Sync {
 }
 
 /// Dialects of the report channel.
-pub const SANITIZERS: &[&dyn Dialect] =
-    &[&signal::Signal, &asan::Asan, &ubsan::Ubsan, &msan::Msan, &lsan::Lsan, &tsan::Tsan];
+pub const SANITIZERS: &[&dyn Dialect] = &[
+    &signal::Signal,
+    &asan::Asan,
+    &ubsan::Ubsan,
+    &msan::Msan,
+    &lsan::Lsan,
+    &tsan::Tsan,
+    &runtime::Runtime,
+];
 
 /// Dialects that a target prints itself just before it ends.
 pub const LAST_WORDS: &[&dyn Dialect] = &[

@@ -59,6 +59,9 @@ impl Symbolizer {
             let address = if parsed.address.is_empty() { "0x0" } else { parsed.address };
             for (depth, frame) in frames.iter().enumerate() {
                 let number = first.saturating_add(depth);
+                // A line shows a source or a module, and only the module marks the interpreter.
+                let file = frame.file.clone().filter(|_| !frame.is_python_interpreter());
+                let frame = Frame { file, ..frame.clone() };
                 let _ = writeln!(symbolized, "    #{number} {address} in {frame}");
             }
             inlined += frames.len() - 1;

@@ -1,7 +1,7 @@
 //! How a target is compiled and which engine it is linked to.
 
 use super::{Progress, afl};
-use crate::{HarnessError, settings::Sanitizer, toolchain};
+use crate::{HarnessError, Settings, settings::Sanitizer, toolchain};
 use std::path::PathBuf;
 
 /// The checks for undefined behaviour that bad input provokes in a loader. Those that working
@@ -87,6 +87,12 @@ impl Compiler {
             environment,
         })
     }
+}
+
+/// What instruments a library in the user's own build, for an entry point or for Python to load.
+pub fn compiler_flags() -> Result<Vec<String>, HarnessError> {
+    let compiler = Compiler::new(Driver::Crucible, &Settings::default().sanitizers, &|_| {})?;
+    Ok([compiler.flags, vec!["-g".into(), "-fPIC".into()]].concat())
 }
 
 pub(super) fn sanitizer_flags(sanitizers: &[Sanitizer]) -> Vec<String> {

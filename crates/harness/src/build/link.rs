@@ -1,24 +1,13 @@
 //! Compiling an entry point and linking it to an engine.
 
-use super::{
-    Driver,
-    flags::{Compiler, sanitizer_flags},
-};
-use crate::{
-    HarnessError, Settings,
-    cache::{self, Slot},
-    toolchain,
-};
+use super::{Driver, flags::Compiler, runtime};
+use crate::{HarnessError, Settings, toolchain};
 use crucible_evidence::store::StoreError;
 use crucible_process::Tool;
-use include_dir::{Dir, include_dir};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
 };
-
-static RUNTIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../runtime");
-const PLANTED: &str = "planted.c";
 
 /// One compiler command, ready to run.
 #[derive(Debug)]
@@ -35,11 +24,10 @@ impl Link {
         settings: &Settings,
         inputs: Vec<OsString>,
     ) -> Result<Self, HarnessError> {
-        let runtime = cache::unpack("runtime", &RUNTIME)?;
         let mut arguments: Vec<OsString> = compiler.flags.iter().map(Into::into).collect();
-        arguments.extend(["-g".into(), "-I".into(), runtime.clone().into()]);
+        arguments.extend(["-g".into(), "-I".into(), runtime::sources()?.into()]);
         match driver {
-            Driver::Crucible => arguments.extend(runtime_objects(&runtime, settings, &inputs)?),
+            Driver::Crucible => arguments.extend(runtime::objects(settings, &inputs)?),
             Driver::LibFuzzer => arguments.extend([
                 "-fsanitize=fuzzer".into(),
                 "-Wl,-u,LLVMFuzzerCustomMutator,-u,LLVMFuzzerCustomCrossOver".into(),
@@ -84,43 +72,6 @@ impl Link {
         compiler.args(&self.arguments).arg("-o").arg(&linked).run()?;
         Ok(std::fs::rename(linked, binary).map_err(StoreError::writing(binary))?)
     }
-}
-
-/// The runtime is not instrumented, apart from the planted faults. Those get every sanitizer flag
-/// that the target gets, so that a detector which the user switched off fails its control.
-fn runtime_objects(
-    sources: &Path,
-    settings: &Settings,
-    inputs: &[OsString],
-) -> Result<Vec<OsString>, HarnessError> {
-    let mut planted_flags = sanitizer_flags(&settings.sanitizers);
-    let users = inputs.iter().filter_map(|argument| argument.to_str());
-    planted_flags.extend(
-        users
-            .filter(|flag| flag.starts_with("-fsanitize") || flag.starts_with("-fno-sanitize"))
-            .map(Into::into),
-    );
-    let files: Vec<&Path> = RUNTIME
-        .files()
-        .map(|file| file.path())
-        .filter(|path| path.extension().is_some_and(|end| end == "c"))
-        .collect();
-    let key = [format!("{sources:?} {planted_flags:?}"), toolchain::compiler_identity()?];
-    let folder = Slot::open("objects", "runtime", key)?.once(|folder| {
-        toolchain::SANITIZERS.find()?;
-        for file in &files {
-            let flags = if *file == Path::new(PLANTED) { &planted_flags[..] } else { &[] };
-            let common = ["-c", "-O2", "-g", "-fPIC", "-fno-omit-frame-pointer"];
-            Tool::new(toolchain::CLANG.find()?)
-                .folder(folder)
-                .args(common)
-                .args(flags)
-                .arg(sources.join(file))
-                .run()?;
-        }
-        Ok(())
-    })?;
-    Ok(files.iter().map(|file| folder.join(file).with_extension("o").into()).collect())
 }
 
 /// A mutator library, which lies beside the running program.

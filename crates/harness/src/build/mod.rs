@@ -6,8 +6,9 @@ mod flags;
 mod library;
 mod link;
 mod package;
+pub(crate) mod runtime;
 
-pub use flags::{Driver, UBSAN_CHECKS};
+pub use flags::{Driver, UBSAN_CHECKS, compiler_flags};
 pub use link::mutator_library;
 
 use crate::{
@@ -158,9 +159,7 @@ pub(crate) fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
         return Ok(Settings::default());
     }
     let mut settings: Settings = parse_toml(&path, &store::read(&path)?)?;
-    for path in settings.readable.iter_mut().chain(&mut settings.schema) {
-        *path = existing(&entry.with_file_name("").join(&*path))?;
-    }
+    settings.anchor(&entry.with_file_name(""))?;
     Ok(settings)
 }
 

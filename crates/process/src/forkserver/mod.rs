@@ -7,7 +7,7 @@ pub use comparisons::Comparison;
 pub use shared::{Edge, MAX_INPUT, Plant, Request, Shared};
 
 use crate::{Capture, Launch, ProcessError, Supervised, launch::ending, wait_readable};
-use crucible_evidence::{Ending, Limit, TextEvidence};
+use crucible_evidence::{Ending, Limit, TextEvidence, quota_signal};
 use std::{
     io::{self, PipeReader, PipeWriter, Read, Write},
     os::{fd::AsFd, unix::process::ExitStatusExt},
@@ -90,16 +90,25 @@ impl ForkServer {
         })
     }
 
-    /// Runs one input. After `Ending::Stopped` the server is lost, and a new one must be started.
+    /// Runs one input. After `Ending::Stopped` or a passed quota the server is lost, and a new one must be started.
     pub fn run(&mut self, input: &[u8], request: &Request) -> Result<Outcome, ProcessError> {
         self.shared.prepare(input, request)?;
         let sent = !self.lost && self.requests.write_all(&[0]).is_ok();
         // A persistent process sends its output nowhere, so there is nothing to drain.
         let reply = if sent { self.reply(request.time + GRACE, request.replay)? } else { None };
-        let Some([kind, status]) = reply else {
+        // Otherwise the warden's next look would blame a later replay.
+        let passed = request.replay.then(|| self.process.passed_quota()).flatten();
+        let (Some([kind, status]), None) = (reply, passed) else {
             self.lost = true;
-            self.process.stop();
-            return Ok(Outcome { ending: Ending::Stopped, limit: None });
+            let ending = match (self.process.stop(), passed) {
+                (_, Some(signal)) => Ending::Signalled(signal),
+                (
+                    ending @ Ending::Signalled(quota_signal::SCRATCH | quota_signal::PROCESSES),
+                    _,
+                ) => ending,
+                _ => Ending::Stopped,
+            };
+            return Ok(Outcome { ending, limit: None });
         };
         Ok(Outcome {
             ending: match kind {

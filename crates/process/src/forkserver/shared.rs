@@ -36,6 +36,8 @@ pub enum Plant {
     HugeAllocation,
     MemoryGrowth,
     Leak,
+    /// Opens `../control`, seen from the model's folder.
+    OpenOutside,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +80,6 @@ struct Header {
     trace: u32,
     plant: u32,
     fresh: u32,
-    unused: u32,
     results: Results,
     edge_total: u32,
     reports_acceptance: u32,
@@ -87,6 +88,7 @@ struct Header {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Results {
+    structure: u32,
     reached_input: u32,
     stages: u32,
     edge_count: u32,
@@ -166,13 +168,19 @@ impl Shared {
         (self.header().reports_acceptance != 0).then_some(self.header().results.stages)
     }
 
+    /// A hash of what the entry point passed to `crucible_structure`.
+    pub fn structure(&self) -> Option<u32> {
+        Some(self.header().results.structure).filter(|&hash| hash != 0)
+    }
+
     /// Every edge that ran, or none if no edge passed its ceiling.
     pub fn edges(&self) -> &[Edge] {
         let count = self.edge_total().min(self.header().results.edge_count as usize);
         bytemuck::cast_slice(&self.0[EDGES_AT..][..count * size_of::<Edge>()])
     }
 
-    /// How a persistent process died: the kind on one line, then `module+0xoffset` for each frame.
+    /// How a persistent process died: the kind on one line, then `module+0xoffset` for each frame,
+    /// then Python's own stack if there is one.
     pub fn fault(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self.region(
             FAULT_AT,

@@ -24,6 +24,7 @@ fn harness() -> HarnessRecord {
             name: "AddressSanitizer".into(),
             blind_spots: "Accesses that stay inside an arena.".into(),
         }],
+        feedback: Default::default(),
         limits: Limits {
             time_ms: 5000,
             memory_bytes: 2 << 30,
@@ -79,6 +80,7 @@ pub fn triage(findings: usize) -> TriageRecord {
 pub fn campaign() -> CampaignRecord {
     let progress = |second: u64| Progress {
         set_aside: 0,
+        outcomes: 0,
         seconds: second as f64,
         executions: second * 2100,
         edges: 4200 * second / (second + 25) + second / 200 * 170,
