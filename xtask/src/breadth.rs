@@ -13,7 +13,7 @@ use std::{path::Path, time::Duration};
 
 const ARMS: [&str; 2] = ["crucible", "libfuzzer"];
 
-struct Notes;
+pub struct Notes;
 
 impl Status for Notes {
     fn step(&self, _: &str) {}

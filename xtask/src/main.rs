@@ -1,6 +1,7 @@
 //! Generated pages, and the benchmarks behind `docs/performance.md` that are more than one
 //! experiment. Each benchmark runs its peer in the same call, and prints a ratio.
 
+mod black_box;
 mod breadth;
 mod crash_cost;
 mod fixtures;
@@ -33,6 +34,22 @@ enum Task {
         #[arg(long, default_value_t = 60)]
         seconds: u64,
     },
+    /// A Python harness's executions per second, against a new interpreter for each input
+    PythonPath {
+        #[arg(default_value = "onnxruntime/load")]
+        harness: String,
+        #[arg(long, default_value_t = 30)]
+        seconds: u64,
+    },
+    /// A black-box harness's distinct outcomes, against byte mutation in the same time
+    Outcomes {
+        #[arg(default_value = "onnxruntime/load")]
+        harness: String,
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+        #[arg(long, default_value_t = 3)]
+        trials: u64,
+    },
     /// The time that one crash costs, against libFuzzer's fork mode
     CrashCost,
     /// How many --keep-valid mutants ggml's reader takes
@@ -59,6 +76,12 @@ fn main() -> anyhow::Result<()> {
             breadth::run(harnesses, seconds, trials, &out)
         }
         Task::Throughput { seconds } => throughput::run(folder.path(), seconds),
+        Task::PythonPath { harness, seconds } => {
+            black_box::python_path(folder.path(), &fixtures::catalogue(&harness)?, seconds)
+        }
+        Task::Outcomes { harness, seconds, trials } => {
+            black_box::outcomes(folder.path(), &fixtures::catalogue(&harness)?, seconds, trials)
+        }
         Task::CrashCost => crash_cost::run(folder.path()),
         Task::KeepValid => keep_valid::run(),
         Task::Triage { files } => triage::run(folder.path(), files),

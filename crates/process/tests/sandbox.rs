@@ -1,6 +1,6 @@
 //! Each guard, on real processes: it holds under both isolations, and fails with none.
 
-use crucible_evidence::{Ending, Isolation};
+use crucible_evidence::{Ending, Isolation, quota_signal};
 use crucible_process::{Finished, Launch, Sandbox};
 use std::{fs, net::TcpListener, path::Path, time::Duration};
 
@@ -96,6 +96,30 @@ fn nothing_outlives_a_target_that_ends_or_hangs() {
         assert!(!is_running());
         let hung = bash(sandbox, &format!("{escape}; sleep {mark}"), Duration::from_millis(300));
         assert!(hung.timed_out && !is_running());
+    }
+}
+
+#[test]
+fn a_full_scratch_folder_or_a_crowd_of_processes_ends_the_target() {
+    let fill = "head -c 600000 /dev/zero";
+    for sandbox in sandboxes() {
+        let run = |script: &str, wait: &str| {
+            let launch =
+                Launch::new(Path::new("/bin/bash"), sandbox).unwrap().scratch_limit(1 << 20);
+            // What is there at the start is not the target's doing.
+            fs::write(launch.scratch().join("companion"), vec![1; 2 << 20]).unwrap();
+            let script = format!("{script}; sleep {wait}");
+            launch.args(["-c", &script]).run(Duration::from_secs(60), 4096).unwrap().ending
+        };
+        assert_eq!(run(&format!("{fill} > a"), "0.3"), Ending::Exited(0));
+        for (script, signal) in [
+            (format!("{fill} > a; mkdir -p b/c; {fill} > b/c/d"), quota_signal::SCRATCH),
+            (format!("exec 3> a; rm a; {fill} >&3; {fill} >&3"), quota_signal::SCRATCH),
+            ("touch {1..300}".into(), quota_signal::SCRATCH),
+            ("for i in {1..300}; do sleep 30 & done".into(), quota_signal::PROCESSES),
+        ] {
+            assert_eq!(run(&script, "30"), Ending::Signalled(signal), "{sandbox:?}: {script}");
+        }
     }
 }
 

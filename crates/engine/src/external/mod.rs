@@ -101,7 +101,7 @@ pub fn run(
                 processes[0].wait(&mut captures, FINISH_TIME).map_err(ProcessError::from)?;
                 INTERRUPTED.fetch_or(interrupted, Relaxed);
             }
-            processes.iter_mut().for_each(|process| process.stop());
+            processes.iter_mut().for_each(|process| _ = process.stop());
         }
         let output: String = captures.iter_mut().map(|capture| capture.take().0).collect();
         for file in engine.collect(&plan, &output, &mut totals)? {
