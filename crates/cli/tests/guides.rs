@@ -31,7 +31,7 @@ fn follow(
     assert_eq!(column(&record["findings"], "/class"), [class]);
     let (variant, observation) = (&findings[0]["variants"][0], &findings[0]["observation"]);
     assert_eq!(observation, "crash");
-    assert!(column(&variant["stack"], "/function").contains(&function.into()), "{variant:#}");
+    assert_eq!(findings[0]["site"]["function"], function);
     assert_eq!(variant["reproduction"]["reproduced"], variant["reproduction"]["runs"]);
     let smallest = project.read("smallest");
     assert!(smallest.len() <= needed(&smallest), "{:?}", text(&smallest));
@@ -40,7 +40,6 @@ fn follow(
 
 fn overflows(guide: &str, needed: fn(&[u8]) -> usize, feedback: &str) {
     let (project, record) = follow(guide, "heap-buffer-overflow", "toy_load", needed);
-    assert_eq!(record["findings"][0]["site"]["function"], "toy_load");
     assert_eq!(record["harness"]["feedback"], feedback);
     for report in ["out/report.md", "out/report.html"] {
         assert_eq!(text(&project.read(report)).contains("black-box"), feedback == "black-box");

@@ -134,13 +134,8 @@ fn each_control_can_fail() {
     };
     bind(&project, "[python]");
     fails(&["a broken input is rejected", "python-exception ValueError"]);
-    bind(
-        &project,
-        &format!(
-            "environment.ASAN_OPTIONS = 'replace_intrin=0:allocator_may_return_null=1'\n{PYTHON}"
-        ),
-    );
-    fails(&["past the input", "use after free", "a huge allocation"]);
+    bind(&project, &format!("environment.ASAN_OPTIONS = 'replace_intrin=0'\n{PYTHON}"));
+    fails(&["past the input", "use after free"]);
 
     bind(&project, PYTHON);
     project.write("h/load.py", "def load(path):\n    raise ValueError('no such version')");

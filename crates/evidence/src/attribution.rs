@@ -109,7 +109,12 @@ impl Frame {
     fn is_runtime(&self) -> bool {
         let name = self.name();
         let by_origin = match &self.file {
-            Some(file) => listed(RUNTIME_FOLDERS, |folder| file.contains(folder)),
+            Some(file) => {
+                let is_pythons = file.contains("/lib/python3")
+                    && file.ends_with(".py")
+                    && !file.contains("-packages/");
+                is_pythons || listed(RUNTIME_FOLDERS, |folder| file.contains(folder))
+            }
             None => {
                 // A jump to a wild address leaves a frame that belongs to nothing.
                 name.is_empty() && self.module.is_none()
@@ -150,6 +155,8 @@ mod tests {
             ("crucible_entry::load", "a.cc", Role::Harness),
             ("operator[]", "/usr/include/c++/12/bits/stl_vector.h", Role::Runtime),
             ("memcpy", "/usr/include/x86_64-linux-gnu/bits/string_fortified.h", Role::Runtime),
+            ("loads", "/usr/lib/python3.11/json/__init__.py", Role::Runtime),
+            ("load", "/usr/lib/python3/dist-packages/torch/serialization.py", Role::Target),
             ("core::option::unwrap_failed", "/rustc/5980/library/core/src/a.rs", Role::Runtime),
         ] {
             let frame = Frame { function: Some(function.into()), ..Frame::at(file, "1") };

@@ -43,11 +43,12 @@ fn unescaped(path: &str) -> String {
     ESCAPE.replace_all(path, character).into()
 }
 
-/// Puts the Python functions that the report channel lists where the interpreter begins in a native
-/// stack, whose own frames are the same for every fault.
+/// Puts the Python functions that the report channel lists in the place of the interpreter's
+/// native frames, which are the same for every fault.
 pub fn insert_script_stack(stack: &mut Vec<Frame>, report: &[&str]) {
     let Some(heading) = report.iter().rposition(|line| *line == STACK_HEADING) else { return };
     let script = report[heading + 1..].iter().map_while(|line| frame(line));
     let at = stack.iter().position(Frame::is_python_interpreter).unwrap_or(stack.len());
     stack.splice(at..at, script.take_while(|frame| !frame.name().starts_with("crucible_")));
+    stack.retain(|frame| !frame.is_python_interpreter());
 }
