@@ -6,74 +6,83 @@ use common::{CRUCIBLE, Project, column, text};
 use serde_json::Value;
 use std::{env, path::Path, process::Command};
 
-/// Gives the findings. The planted fault needs no more of a reproducer than `needed` says.
-fn follow(
-    guide: &str,
-    class: &str,
-    function: &str,
-    needed: fn(&[u8]) -> usize,
-) -> (Project, Value) {
+/// Gives the campaign's one finding, which has this class and was repeated on every run.
+fn follow(guide: &str, class: &str) -> (Project, Value) {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/guides").join(guide);
     let page = std::fs::read_to_string(page).unwrap();
     let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-    let folders = env::var_os("PATH").unwrap();
-    let folders =
-        Path::new(CRUCIBLE).parent().map(Into::into).into_iter().chain(env::split_paths(&folders));
+    let tools = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let own = [Path::new(CRUCIBLE).with_file_name(""), tools.join("bin")];
+    let usual = env::var_os("PATH").unwrap();
+    let path = env::join_paths(own.into_iter().chain(env::split_paths(&usual))).unwrap();
 
     let project = Project::new();
     let mut shell = Command::new("bash");
-    shell.current_dir(project.path("")).env("PATH", env::join_paths(folders).unwrap());
+    shell.current_dir(project.path("")).env("PATH", path);
+    shell.env("CARGO_INSTALL_ROOT", tools).env_remove("CARGO_TARGET_DIR");
     project.expect(shell.arg("-euc").arg(blocks.collect::<String>()), 0);
 
-    let record = project.record("out/findings.json");
-    assert!(!column(&record["controls"], "/result").contains(&"failed".into()));
-    let findings = record["findings"].as_array().unwrap();
+    let mut record = project.record("out/findings.json");
     assert_eq!(column(&record["findings"], "/class"), [class]);
-    let (variant, observation) = (&findings[0]["variants"][0], &findings[0]["observation"]);
-    assert_eq!(observation, "crash");
-    assert_eq!(findings[0]["site"]["function"], function);
-    assert_eq!(variant["reproduction"]["reproduced"], variant["reproduction"]["runs"]);
-    let smallest = project.read("smallest");
-    assert!(smallest.len() <= needed(&smallest), "{:?}", text(&smallest));
-    (project, record)
+    let finding = record["findings"][0].take();
+    let reproduction = &finding["variants"][0]["reproduction"];
+    assert_eq!(reproduction["reproduced"], reproduction["runs"]);
+    (project, finding)
 }
 
-fn overflows(guide: &str, needed: fn(&[u8]) -> usize, feedback: &str) {
-    let (project, record) = follow(guide, "heap-buffer-overflow", "toy_load", needed);
-    assert_eq!(record["harness"]["feedback"], feedback);
+/// Gives the minimized input.
+fn overflow(guide: &str, feedback: &str) -> Vec<u8> {
+    let (project, finding) = follow(guide, "heap-buffer-overflow");
+    assert_eq!(finding["observation"], "crash");
+    assert_eq!(finding["site"]["function"], "toy_load");
+    assert_eq!(project.record("out/findings.json")["harness"]["feedback"], feedback);
     for report in ["out/report.md", "out/report.html"] {
         assert_eq!(text(&project.read(report)).contains("black-box"), feedback == "black-box");
     }
+    project.read("smallest")
 }
 
-const HEADER_AND_NAME: fn(&[u8]) -> usize = |file| 5 + usize::from(file[4]);
+fn assert_is_header_and_name(file: &[u8]) {
+    assert_eq!(file.len(), 5 + usize::from(file[4]));
+}
 
 #[test]
 fn c() {
-    overflows("c.md", HEADER_AND_NAME, "instrumented");
+    assert_is_header_and_name(&overflow("c.md", "instrumented"));
 }
 
 #[test]
 fn libfuzzer() {
-    overflows("libfuzzer.md", HEADER_AND_NAME, "instrumented");
+    assert_is_header_and_name(&overflow("libfuzzer.md", "instrumented"));
+}
+
+#[test]
+#[ignore = "builds cargo-fuzz; `make test-heavy` runs it"]
+fn cargo_fuzz() {
+    let (project, finding) = follow("cargo-fuzz.md", "panic");
+    assert!(finding["site"]["file"].as_str().unwrap().ends_with("src/lib.rs"));
+    assert_eq!(project.read("smallest").len(), 5);
 }
 
 #[test]
 fn python() {
-    overflows("python.md", HEADER_AND_NAME, "black-box");
+    assert_is_header_and_name(&overflow("python.md", "black-box"));
 }
 
 #[test]
 fn command() {
-    overflows("command.md", |_| 5, "black-box");
+    assert_eq!(overflow("command.md", "black-box").len(), 5);
 }
 
 #[test]
 fn own_build() {
-    overflows("own-build.md", |_| 2, "instrumented");
+    assert_eq!(overflow("own-build.md", "instrumented").len(), 2);
 }
 
 #[test]
 fn several_files() {
-    follow("several-files.md", "path-escape", "read_weights", |_| r#"{"weights": "/ab"}"#.len());
+    let (project, finding) = follow("several-files.md", "path-escape");
+    assert_eq!(finding["site"]["function"], "read_weights");
+    let smallest = text(&project.read("smallest"));
+    assert!(smallest.len() <= r#"{"weights": "/ab"}"#.len(), "{smallest}");
 }

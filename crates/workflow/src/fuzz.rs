@@ -3,7 +3,7 @@
 use crate::{Status, WorkflowError, campaign, engines::Engine, reports, seeds::Seeds};
 use crucible_engine::{CORPUS, CRASHES, Plan};
 use crucible_evidence::{
-    campaign::{CampaignRecord, ControlResult},
+    campaign::{CampaignRecord, ControlResult, Feedback},
     findings::TriageRecord,
     store,
 };
@@ -52,6 +52,11 @@ pub fn fuzz(job: &Fuzz<'_>, status: &dyn Status) -> Result<Fuzzed, WorkflowError
     let controls = seeds.run_controls(target)?;
     let passed = controls.iter().filter(|control| control.result == ControlResult::Passed).count();
     status.note(&format!("controls: {passed} passed, {} not applicable", controls.len() - passed));
+    if target.feedback() == Feedback::BlackBox {
+        status.note(
+            "the target is black-box: its rejections and accepted structures guide the search",
+        );
+    }
 
     let plan = Plan {
         target,

@@ -109,8 +109,7 @@ pub fn campaign() -> CampaignRecord {
 /// Records in which every string that is not a name from a fixed list or a hash is `text`.
 pub fn records_saying(text: &str) -> (TriageRecord, CampaignRecord) {
     fn replace(value: &mut Value, text: &str) {
-        const TYPED: &str =
-            "class observation tier status severity access isolation result binary sha256 vector";
+        const TYPED: &str = "class observation tier feedback status severity access isolation result binary sha256 vector";
         match value {
             Value::String(string) => *string = text.into(),
             Value::Array(items) => items.iter_mut().for_each(|item| replace(item, text)),
