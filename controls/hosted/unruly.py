@@ -1,4 +1,4 @@
-"""A loader that does what the first word of its input says, to the rest of it."""
+"""A loader that does what the first word of its input says."""
 
 import ctypes
 import os
@@ -19,10 +19,10 @@ def look_up(name: str) -> str:
     return {"known": "yes"}[name]
 
 
-def linger(seconds: str) -> None:
+def linger() -> None:
     if os.fork() == 0:
         os.setsid()
-        os.execv("/bin/sleep", ["sleep", seconds])
+        os.execv("/bin/sleep", ["sleep", os.environ["MARK"]])
     time.sleep(0.1)
 
 
@@ -35,7 +35,7 @@ def load(path: str) -> None:
     elif word == "key":
         look_up(rest)
     elif word == "linger":
-        linger(rest)
+        linger()
     elif word == "fill":
         for number in range(8):
             Path(str(number)).write_bytes(bytes(1 << 20))
@@ -43,9 +43,9 @@ def load(path: str) -> None:
         for _ in range(200):
             os.write(1, bytes(1 << 16))
     elif word == "write":
-        # Backwards, so that the sandbox has to stop it, and not the watch on paths.
-        Path(rest[::-1]).write_text("written")
+        Path(os.environ["OUTSIDE"]).write_text("written")
     elif word == "connect":
-        socket.create_connection(("127.0.0.1", int(rest))).close()
+        # Never from the input: a mutant must reach no listener but the test's own.
+        socket.create_connection(("127.0.0.1", int(os.environ["PORT"]))).close()
     elif ctypes.CDLL(str(Path(__file__).with_name("libtoy.so"))).load(path.encode()):
         raise ValueError("refused")

@@ -3,6 +3,9 @@
 mod common;
 
 use common::{Project, column, control_source, text};
+use crucible_evidence::Isolation;
+use crucible_harness::{Target, controls};
+use crucible_process::Sandbox;
 use serde_json::Value;
 use std::{collections::HashSet, fs, net::TcpListener, process::Command};
 
@@ -192,35 +195,51 @@ fn a_wrong_binding_is_named() {
 }
 
 #[test]
+fn the_controls_pass_in_each_sandbox_and_in_a_virtual_environment() {
+    let project = project(COMMAND);
+    let mut venv = Command::new("/usr/bin/python3");
+    project.expect(venv.args(["-m", "venv", "--without-pip"]).arg(project.path("venv")), 0);
+    let packages = fs::read_dir(project.path("venv/lib")).unwrap().next().unwrap().unwrap().path();
+    fs::write(packages.join("site-packages/only_here.py"), "").unwrap();
+    project.write("h/load.py", text(&project.read("h/load.py")) + "import only_here\n");
+    for settings in [COMMAND, &format!("{PYTHON}interpreter = '../venv/bin/python'")] {
+        bind(&project, settings);
+        for kind in [Isolation::Namespaces, Isolation::LandlockSeccomp] {
+            let Ok(sandbox) = Sandbox::probe(kind) else {
+                eprintln!("{kind:?} is not tested on this host");
+                continue;
+            };
+            let target = Target::at(&project.path("h"), sandbox).unwrap();
+            controls::require_passed(&controls::run(&target, &[b"valid"], true).unwrap()).unwrap();
+        }
+    }
+    fault(&project, "null", "null-dereference", "read_null");
+}
+
+#[test]
 fn an_unruly_target_is_contained() {
-    let project = project(&format!("limits.scratch = '4 MiB'\n{PYTHON}"));
+    let project = project(PYTHON);
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let (outside, mark) = (project.path("outside"), format!("77{}", std::process::id()));
-    let write = format!("write {}", outside.to_str().unwrap().chars().rev().collect::<String>());
-    let connect = format!("connect {}", listener.local_addr().unwrap().port());
-    let misdeeds = [
-        (format!("linger {mark}"), "clean"),
-        ("fill".into(), "incomplete"),
-        ("flood".into(), "incomplete"),
-        (write.clone(), "clean"),
-        (connect.clone(), "clean"),
-    ];
-    for (number, (input, observation)) in misdeeds.iter().enumerate() {
-        replay(&project, input, "", observation);
-        project.write(&format!("seeds/{number}"), input);
+    let port = listener.local_addr().unwrap().port();
+    let variables = format!("OUTSIDE = '{}', MARK = '{mark}', PORT = '{port}'", outside.display());
+    bind(&project, &format!("limits.scratch = '4 MiB'\nenvironment = {{ {variables} }}\n{PYTHON}"));
+    for input in ["linger", "fill", "flood", "write", "connect"] {
+        let is_cut_short = ["fill", "flood"].contains(&input);
+        replay(&project, input, "", if is_cut_short { "incomplete" } else { "clean" });
+        project.write(&format!("seeds/{input}"), input);
     }
-    // One server runs them all here, and is replaced where it has to be.
-    project.write("seeds/00", "valid");
-    project.run("triage seeds --harness h --jobs 1 --out triaged", 0);
+    // The campaign runs each as a seed, and replaces a target that passes its quota.
+    project.write("seeds/a", "valid");
+    project.run("fuzz h --seeds seeds --time 2s --jobs 1 --out out", 0);
 
-    let commands = fs::read_dir("/proc")
-        .unwrap()
-        .filter_map(|it| fs::read(it.ok()?.path().join("cmdline")).ok());
-    assert!(!commands.into_iter().any(|command| command == format!("sleep\0{mark}\0").as_bytes()));
+    let processes = fs::read_dir("/proc").unwrap();
+    let mut commands = processes.filter_map(|it| fs::read(it.ok()?.path().join("cmdline")).ok());
+    assert!(!commands.any(|command| command == format!("sleep\0{mark}\0").as_bytes()));
     assert!(!outside.exists() && listener.accept().is_err());
 
-    replay(&project, &write, "--no-sandbox", "clean");
-    replay(&project, &connect, "--no-sandbox", "clean");
+    replay(&project, "write", "--no-sandbox", "clean");
+    replay(&project, "connect", "--no-sandbox", "clean");
     assert!(outside.exists() && listener.accept().is_ok());
 }
