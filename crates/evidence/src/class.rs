@@ -7,6 +7,7 @@ use std::fmt;
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     MemorySafety,
+    FileAccess,
     CrashOnly,
     ResourceExhaustion,
 }
@@ -15,6 +16,7 @@ impl Category {
     pub fn label(self) -> &'static str {
         match self {
             Self::MemorySafety => "memory safety",
+            Self::FileAccess => "file access",
             Self::CrashOnly => "crash only",
             Self::ResourceExhaustion => "resource exhaustion",
         }
@@ -88,6 +90,7 @@ classes! {
     ResidualData "residual-data" MemorySafety Some(226), "A server's new buffer held what was written to an earlier one.";
     MisuseAccepted "misuse-accepted" MemorySafety Some(672), "A server answered a request that it was expected to refuse.";
     WrongData "wrong-data" MemorySafety None, "A server gave back other bytes than were expected.";
+    PathEscape "path-escape" FileAccess Some(22), "The loader tried to open a file outside the model's folder, by a path that the model gave.";
     NullDereference "null-dereference" CrashOnly Some(476), "An access through a null pointer or close to it.";
     IntegerOverflow "integer-overflow" CrashOnly Some(190), "An integer result did not fit its type.";
     DivisionByZero "division-by-zero" CrashOnly Some(369), "A division by zero.";

@@ -5,6 +5,7 @@ mod capture;
 pub mod forkserver;
 mod launch;
 mod loopback;
+mod quota;
 mod sandbox;
 mod tool;
 mod warden;
@@ -13,6 +14,7 @@ pub use affinity::Core;
 pub use capture::{Capture, wait_readable};
 pub use launch::{Finished, Launch, Supervised};
 pub use loopback::{Listener, Listening, MAX_CONNECTIONS};
+pub use quota::SCRATCH_LIMIT;
 pub use sandbox::Sandbox;
 pub use tool::Tool;
 

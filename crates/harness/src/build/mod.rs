@@ -7,8 +7,9 @@ mod library;
 mod link;
 mod package;
 mod program;
+pub(crate) mod runtime;
 
-pub use flags::{Driver, UBSAN_CHECKS};
+pub use flags::{Driver, UBSAN_CHECKS, compiler_flags};
 pub use link::mutator_library;
 pub use program::{pinned_source, program};
 
@@ -160,9 +161,7 @@ pub(crate) fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
         return Ok(Settings::default());
     }
     let mut settings: Settings = parse_toml(&path, &store::read(&path)?)?;
-    for path in settings.readable.iter_mut().chain(&mut settings.schema) {
-        *path = existing(&entry.with_file_name("").join(&*path))?;
-    }
+    settings.anchor(&entry.with_file_name(""))?;
     Ok(settings)
 }
 

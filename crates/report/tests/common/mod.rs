@@ -24,6 +24,7 @@ fn harness() -> HarnessRecord {
             name: "AddressSanitizer".into(),
             blind_spots: "Accesses that stay inside an arena.".into(),
         }],
+        feedback: Default::default(),
         limits: Limits {
             time_ms: 5000,
             memory_bytes: 2 << 30,
@@ -79,6 +80,7 @@ pub fn triage(findings: usize) -> TriageRecord {
 pub fn campaign() -> CampaignRecord {
     let progress = |second: u64| Progress {
         set_aside: 0,
+        outcomes: 0,
         seconds: second as f64,
         executions: second * 2100,
         edges: 4200 * second / (second + 25) + second / 200 * 170,
@@ -107,8 +109,7 @@ pub fn campaign() -> CampaignRecord {
 /// Records in which every string that is not a name from a fixed list or a hash is `text`.
 pub fn records_saying(text: &str) -> (TriageRecord, CampaignRecord) {
     fn replace(value: &mut Value, text: &str) {
-        const TYPED: &str =
-            "class observation tier status severity access isolation result binary sha256 vector";
+        const TYPED: &str = "class observation tier feedback status severity access isolation result binary sha256 vector";
         match value {
             Value::String(string) => *string = text.into(),
             Value::Array(items) => items.iter_mut().for_each(|item| replace(item, text)),
