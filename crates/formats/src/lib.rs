@@ -14,6 +14,7 @@ mod flatbuffers;
 mod format;
 mod gbnf;
 mod gguf;
+pub mod headers;
 mod jinja;
 mod json;
 mod json_schema;

@@ -3,7 +3,7 @@
 mod array;
 mod dtype;
 pub mod generate;
-mod header;
+pub mod header;
 mod literal;
 pub mod strategies;
 

@@ -2,12 +2,12 @@
 
 mod dtype;
 mod feedback;
-mod file;
+pub mod file;
 mod generate;
-mod problems;
+pub mod problems;
 mod smaller;
 mod strategies;
-mod tensors;
+pub mod tensors;
 #[cfg(test)]
 mod tests;
 

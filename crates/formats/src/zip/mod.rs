@@ -6,11 +6,11 @@ mod parse;
 mod problems;
 mod record;
 
-pub use self::end::End;
+pub use self::end::{Directory, End};
 pub use self::member::{Descriptor, Member, Style};
-pub use self::record::{Field, ZIP64, extra_field};
+pub use self::problems::records_problem;
+pub use self::record::{CENTRAL, Field, LOCAL, Record, ZIP64, extra_field};
 
-use self::end::Directory;
 use crate::shared::wire::Sink;
 
 pub const MAGIC: &str = "PK";

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::member::{DEFLATED, HAS_DESCRIPTOR, STORED};
-use super::record::{Field, read};
+use super::record::{Field, Record, read};
 use super::{MAX_INFLATED, MAX_MEMBERS, Member, Zip};
 use crate::shared::claim::Claim;
 use crate::shared::text::printable;
@@ -20,7 +20,7 @@ fn disagreement(member: &Member<'_>) -> Option<Field> {
     })
 }
 
-fn record_problem(member: &Member<'_>) -> Option<String> {
+fn record_problem(member: &Member<'_>, packed_len: u64) -> Option<String> {
     let Member { local, central, .. } = member;
     let whole_extras: usize = central.extra_fields().map(|(_, _, body)| 4 + body.len()).sum();
     let lacks_descriptor =
@@ -34,10 +34,30 @@ fn record_problem(member: &Member<'_>) -> Option<String> {
         (![STORED, DEFLATED].contains(&central.get(Field::Method)), "its method is unknown"),
         (whole_extras != central.extra().len(), "an extra field is cut short"),
         (lacks_descriptor, "its data descriptor is missing"),
-        (central.get(Field::PackedSize) != member.packed.len() as u64, "its packed size is wrong"),
+        (central.get(Field::PackedSize) != packed_len, "its packed size is wrong"),
     ];
     let fault = faults.into_iter().find(|(holds, _)| *holds).map(|(_, fault)| fault.into());
     fault.or_else(|| disagreement(member).map(|field| format!("its records disagree on {field:?}")))
+}
+
+/// What is wrong with the records around a member's data, which has the length that they state.
+pub fn records_problem<'a>(
+    local: Record<'a>,
+    descriptor: &'a [u8],
+    central: Record<'a>,
+) -> Option<String> {
+    let packed_len = central.get(Field::PackedSize);
+    let member = Member {
+        gap: &[],
+        local,
+        packed: Default::default(),
+        descriptor: descriptor.into(),
+        central,
+        offset: Claim::TRUE,
+        aligned: false,
+        inflated: None,
+    };
+    record_problem(&member, packed_len)
 }
 
 fn content_problem(member: &Member<'_>) -> Option<String> {
@@ -63,8 +83,9 @@ impl Zip<'_> {
         let (mut problems, mut names) = (Vec::new(), HashSet::new());
         for member in &self.members {
             let repeated = (!names.insert(member.name())).then(|| "its name is taken".into());
-            let problem =
-                repeated.or_else(|| record_problem(member)).or_else(|| content_problem(member));
+            let problem = repeated
+                .or_else(|| record_problem(member, member.packed.len() as u64))
+                .or_else(|| content_problem(member));
             problems.extend(problem.map(|it| format!("member {}: {it}", printable(member.name()))));
         }
         let unread = self.unread_members.len() + self.unread_entries.len();
