@@ -22,7 +22,7 @@ test:
 test-heavy:
 	scripts/setup test
 	$(MAKE) build
-	cargo test --release --locked --test catalogue --test ggml_seeds -- --ignored
+	cargo test --release --locked --test catalogue --test ggml_seeds --test value_run -- --ignored
 
 bench: setup
 	$(MAKE) build

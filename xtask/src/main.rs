@@ -7,9 +7,11 @@ mod fixtures;
 mod keep_valid;
 mod minimize;
 mod repair;
+mod schemas;
 mod throughput;
 mod topology;
 mod triage;
+mod values;
 
 use clap::Parser;
 
@@ -17,6 +19,8 @@ use clap::Parser;
 enum Task {
     /// Write docs/topology.md from the code
     Topology,
+    /// Write schemas/ from the code
+    Schemas,
     /// Each harness of the catalogue against plain libFuzzer, as one table. It resumes
     Breadth {
         /// [default: all of them]
@@ -44,6 +48,14 @@ enum Task {
     },
     /// Reproducer sizes against libFuzzer's -minimize_crash, in the same time
     Minimize,
+    /// value-diff and value-matrix against NumPy, and against hashing alone
+    Values {
+        /// The size of each large file
+        #[arg(long, default_value_t = 1024)]
+        mebibytes: u64,
+        #[arg(long, default_value_t = 3)]
+        rounds: u32,
+    },
     /// The architectures that repair alone, without fuzzing, gets to load and to decode
     Repair {
         /// llama/model, llama/infer, or a build of either against another checkout
@@ -55,6 +67,8 @@ fn main() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     match Task::parse() {
         Task::Topology => topology::write(),
+        Task::Schemas => schemas::write(),
+        Task::Values { mebibytes, rounds } => values::run(folder.path(), mebibytes, rounds),
         Task::Breadth { harnesses, seconds, trials, out } => {
             breadth::run(harnesses, seconds, trials, &out)
         }

@@ -21,11 +21,12 @@ mod reading;
 pub mod store;
 mod symbolize;
 mod terminal;
+pub mod values;
 
 pub use admission::Admission;
 pub use attribution::{Role, Site, UNATTRIBUTED};
 pub use class::{Access, Category, Class};
-pub use digest::Sha256;
+pub use digest::{Hasher, Sha256};
 pub use facts::{Ending, Isolation, Limit, ProcessFacts, TextEvidence, exit_code};
 pub use fault::Fault;
 pub use frame::Frame;

@@ -105,13 +105,17 @@ pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
 }
 
 pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<T, StoreError> {
+    parse_record(path, &read(path)?)
+}
+
+/// Like [`read_record`], for bytes that were read from `path` already.
+pub fn parse_record<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, StoreError> {
     #[derive(Deserialize)]
     struct Version {
         schema_version: u32,
     }
 
-    let bytes = read(path)?;
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let damaged = |cause| StoreError::Damaged { path: path.into(), cause };
     let Version { schema_version: found } = serde_json::from_slice(json).map_err(damaged)?;
     if found > SCHEMA_VERSION {

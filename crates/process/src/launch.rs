@@ -34,6 +34,7 @@ pub struct Launch {
     sandbox: Sandbox,
     access: Access,
     passed: Vec<(OwnedFd, RawFd)>,
+    limits: Vec<(Resource, u64)>,
     home: TempDir,
 }
 
@@ -59,6 +60,7 @@ impl Launch {
             sandbox,
             access: Access { readable: vec![program], writable: Vec::new() },
             passed: Vec::new(),
+            limits: vec![(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)],
             home,
         };
         let scratch = launch.scratch();
@@ -107,6 +109,14 @@ impl Launch {
         self
     }
 
+    /// Bounds each file that the target writes, and the private memory of each of its processes.
+    /// A sanitizer's shadow memory would count, so this is for targets without one.
+    pub fn limited(mut self, file_bytes: u64, memory_bytes: u64) -> Self {
+        self.limits.retain(|(resource, _)| *resource != Resource::Fsize);
+        self.limits.extend([(Resource::Fsize, file_bytes), (Resource::Data, memory_bytes)]);
+        self
+    }
+
     /// Gives the target `fd` under `number`, which must be above any that Crucible has open.
     pub(crate) fn pass(mut self, fd: impl Into<OwnedFd>, number: RawFd) -> Self {
         self.passed.push((fd.into(), number));
@@ -130,10 +140,10 @@ impl Launch {
         for (fd, _) in &mut self.passed {
             *fd = rustix::io::fcntl_dupfd_cloexec(&*fd, above)?;
         }
-        let passed = self.passed;
+        let (passed, limits) = (self.passed, self.limits);
         Supervised::spawn(self.command, plan, Some(self.home), move || {
             rustix::process::chdir(&*scratch)?;
-            for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
+            for &(resource, most) in &limits {
                 let most = Some(
                     rustix::process::getrlimit(resource)
                         .maximum

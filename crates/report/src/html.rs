@@ -23,5 +23,6 @@ pub fn environment() -> Result<Environment<'static>, Error> {
     environment.add_template("report.css", include_str!("../templates/report.css"))?;
     environment.add_template("axes.html", include_str!("../templates/axes.html"))?;
     environment.add_template("experiment.html", include_str!("../templates/experiment.html"))?;
+    environment.add_template("values.html", include_str!("../templates/values.html"))?;
     Ok(environment)
 }

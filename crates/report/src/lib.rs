@@ -9,8 +9,10 @@ mod sarif;
 mod scope;
 mod source_path;
 mod units;
+mod values;
 
 pub use experiment::{experiment_html, experiment_lines};
+pub use values::{value_headline, value_html, value_lines};
 
 use crucible_evidence::{campaign::CampaignRecord, findings::TriageRecord, store};
 use serde::Serialize;

@@ -10,6 +10,7 @@ mod mapped;
 pub mod reports;
 pub mod seeds;
 pub mod strategy_stats;
+pub mod value_run;
 pub mod verify_fix;
 
 pub use mapped::Mapped;
@@ -32,6 +33,10 @@ pub enum WorkflowError {
     Triage(#[from] TriageError),
     #[error(transparent)]
     Report(#[from] ReportError),
+    #[error(transparent)]
+    Process(#[from] crucible_process::ProcessError),
+    #[error(transparent)]
+    Values(#[from] crucible_values::ValuesError),
     #[error("{0}")]
     Refused(String),
 }

@@ -17,6 +17,11 @@ mod regress;
 mod replay;
 mod report;
 mod triage;
+mod value_diff;
+mod value_manifest;
+mod value_matrix;
+mod value_roundtrip;
+mod value_run;
 mod verify_fix;
 mod verify_mutators;
 
@@ -70,6 +75,17 @@ pub enum Command {
     /// Compare fuzzers in repeated trials
     #[command(subcommand)]
     Experiment(experiment::Command),
+    /// Compare the tensors of two .npy, .npz or safetensors files
+    ValueDiff(value_diff::Args),
+    /// Compare every pair of files in a manifest
+    ValueMatrix(value_matrix::Args),
+    /// Verify three outputs of a model, and say whether its conversion or the runtime disagrees
+    ValueRoundtrip(value_roundtrip::Args),
+    /// Hash files, and write a manifest for value-matrix or value-roundtrip
+    #[command(subcommand)]
+    ValueManifest(value_manifest::Command),
+    /// Run a converter and runtimes on a model, write their receipts and compare the outputs
+    ValueRun(value_run::Args),
     /// Check that libFuzzer harnesses define Crucible's mutator and really call it
     VerifyMutators(verify_mutators::Args),
 }
@@ -97,6 +113,11 @@ impl Command {
             Self::Coverage(args) => coverage::run(args, console),
             Self::Corpus(command) => corpus::run(command, console),
             Self::Experiment(command) => experiment::run(command, console),
+            Self::ValueDiff(args) => value_diff::run(args, console),
+            Self::ValueMatrix(args) => value_matrix::run(args, console),
+            Self::ValueRoundtrip(args) => value_roundtrip::run(args, console),
+            Self::ValueManifest(command) => value_manifest::run(command, console),
+            Self::ValueRun(args) => value_run::run(args, console),
             Self::VerifyMutators(args) => verify_mutators::run(args, console),
         }
     }

@@ -1,0 +1,168 @@
+//! Valid variants of the model, and those on which the runtimes disagree.
+
+use super::{
+    Job,
+    pipeline::{MANIFEST, Pipeline},
+    tool::Model,
+};
+use crate::{Mapped, Status, WorkflowError};
+use crucible_evidence::{
+    store::{self, StoreError},
+    values::Verdict,
+};
+use crucible_formats::{Chooser, Format, Mutation, Rng};
+use crucible_values::{manifest::Bound, parallel_map, roundtrip::Attribution};
+use serde::Serialize;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+/// How much a mutant may grow.
+const GROWTH: usize = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Agreed,
+    /// The outputs differ, and each runtime gave the same again.
+    Disagreed,
+    /// The outputs differ, and so do those of one runtime from run to run.
+    Unstable,
+    /// A tool refused it, or no strategy applied.
+    Rejected,
+    /// A signal or the time limit ended a tool.
+    Killed,
+    /// An output cannot be compared.
+    Unknown,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 6] = [
+        Self::Agreed,
+        Self::Disagreed,
+        Self::Unstable,
+        Self::Rejected,
+        Self::Killed,
+        Self::Unknown,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["agreed", "disagreed", "unstable", "rejected", "killed", "unknown"][self as usize]
+    }
+}
+
+#[derive(Serialize)]
+pub struct Mutant {
+    pub number: usize,
+    pub outcome: Outcome,
+    pub strategies: Vec<&'static str>,
+    pub attribution: Option<Attribution>,
+    pub reason: Option<String>,
+    /// Where its files are kept. Those of a mutant that agreed or was rejected are not.
+    pub folder: Option<PathBuf>,
+    pub manifest: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct Mutants {
+    pub seed: u64,
+    pub counts: BTreeMap<Outcome, usize>,
+    pub results: Vec<Mutant>,
+}
+
+pub struct Parent {
+    bytes: Mapped,
+    format: &'static dyn Format,
+    file_name: PathBuf,
+}
+
+impl Parent {
+    /// Refuses a model that has no valid mutants, before any tool has run.
+    pub fn open(model: &Model) -> Result<Self, WorkflowError> {
+        let (bytes, name) = (Mapped::open(&model.path)?, model.path.to_string_lossy());
+        let refused = |why: &str| WorkflowError::Refused(format!("cannot mutate {name}: {why}"));
+        if model.files.len() > 1 {
+            return Err(refused("it has model_files, and a mutant is one file"));
+        }
+        let format = crucible_formats::detect_file(&name, &bytes)
+            .ok_or_else(|| refused("its format is unknown"))?;
+        let problems = format.parse(&bytes).map_err(|it| refused(&it.to_string()))?.problems();
+        if let Some(problem) = problems.first() {
+            return Err(refused(problem));
+        }
+        Ok(Self { bytes, format, file_name: model.path.file_name().unwrap_or_default().into() })
+    }
+
+    fn mutant(&self, seed: u64) -> Option<(Vec<u8>, Vec<&'static str>)> {
+        let (mut rng, mut bytes) = (Rng::with_seed(seed), Vec::new());
+        let mut mutation = Mutation::new(&mut rng, self.bytes.len() + GROWTH);
+        let document = self.format.parse(&self.bytes).ok()?;
+        let chooser = Chooser::new(self.format, true);
+        let stack = chooser.mutate(&*document, &mut mutation, &mut bytes).ok()?;
+        Some((bytes, stack.iter().map(|&index| self.format.strategies()[index].name).collect()))
+    }
+}
+
+pub fn run(
+    job: &Job,
+    pipeline: &Pipeline<'_>,
+    parent: &Parent,
+    out: &Path,
+    status: &dyn Status,
+) -> Result<Mutants, WorkflowError> {
+    let mut rng = Rng::with_seed(job.seed);
+    let seeds: Vec<_> = (0..job.mutants).map(|number| (number, rng.u64(..))).collect();
+    let results = parallel_map(&seeds, job.jobs, |&(number, seed)| {
+        status.step(&format!("mutant {} of {}", number + 1, job.mutants));
+        let mut mutant = Mutant {
+            number,
+            outcome: Outcome::Rejected,
+            strategies: Vec::new(),
+            attribution: None,
+            reason: Some("no strategy applied".into()),
+            folder: None,
+            manifest: None,
+        };
+        let Some((bytes, strategies)) = parent.mutant(seed) else { return Ok(mutant) };
+        let folder = out.join(format!("mutants/{number:06}"));
+        let path = folder.join("model").join(&parent.file_name);
+        store::write(&path, bytes)?;
+        let model = Model { files: vec![Bound::of(&path)?], path };
+        mutant.strategies = strategies;
+        (mutant.outcome, mutant.attribution, mutant.reason) = examine(pipeline, &model, &folder)?;
+        if matches!(mutant.outcome, Outcome::Agreed | Outcome::Rejected) {
+            std::fs::remove_dir_all(&folder).map_err(StoreError::writing(&folder))?;
+        } else {
+            mutant.manifest = Some(folder.join(MANIFEST)).filter(|it| it.exists());
+            mutant.folder = Some(folder);
+        }
+        Ok(mutant)
+    });
+    let results = results.into_iter().collect::<Result<Vec<_>, WorkflowError>>()?;
+    let count = |kind| (kind, results.iter().filter(|it| it.outcome == kind).count());
+    Ok(Mutants { seed: job.seed, counts: Outcome::ALL.map(count).into(), results })
+}
+
+fn examine(
+    pipeline: &Pipeline<'_>,
+    model: &Model,
+    folder: &Path,
+) -> Result<(Outcome, Option<Attribution>, Option<String>), WorkflowError> {
+    let pass = match pipeline.run(model, folder, &|_| {})? {
+        Ok(pass) => pass,
+        Err(failure) => {
+            let outcome = if failure.was_killed { Outcome::Killed } else { Outcome::Rejected };
+            return Ok((outcome, None, Some(format!("{} {}", failure.role, failure.cause))));
+        }
+    };
+    let roundtrip = pipeline.judge(model, &pass, pipeline.policy_among_tools(), folder)?;
+    Ok(match roundtrip.verdict {
+        Verdict::Match => (Outcome::Agreed, None, None),
+        Verdict::Unknown => (Outcome::Unknown, None, roundtrip.reason),
+        Verdict::Diverged => match pipeline.instability(model, &pass, folder)? {
+            None => (Outcome::Disagreed, roundtrip.attribution, None),
+            reason => (Outcome::Unstable, None, reason),
+        },
+    })
+}
