@@ -200,8 +200,10 @@ def check_figures(figures, reference, candidate, order, policy):
     for name in ["atol", "rtol"]:
         if passing := figures[f"passing_{name}"]:
             assert not float_mismatches(x, y, policy | {name: passing}).any()
-            less = min(passing * 0.999, passing - 1e-322)
-            assert float_mismatches(x, y, policy | {name: less}).any()
+            # The other tolerance gives up what rounding their sum could make up for.
+            less = {key: policy[key] * (1 - 1e-14) for key in ["atol", "rtol"]}
+            less[name] = min(passing * 0.999, passing - 1e-322)
+            assert float_mismatches(x, y, policy | less).any()
     if is_float(left.dtype) and wrong.any() and absolute.max(initial=0) < 1e300:
         is_curable = not (wrong & ~(finite & (errors > 0))).any()
         assert (figures["passing_atol"] is not None) == is_curable
