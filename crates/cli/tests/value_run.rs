@@ -124,7 +124,7 @@ fn mutants_find_a_fault_that_the_model_itself_does_not_show() {
     let found = results.iter().find(|mutant| mutant["outcome"] == "disagreed").unwrap();
     assert_eq!(found["attribution"], "runtime_only");
     project.expect(project.command("value-roundtrip").arg(found["manifest"].as_str().unwrap()), 1);
-    let strategies = |run: &serde_json::Value| column(&run["mutants"]["results"], "/strategies/0");
+    let strategies = |run: &serde_json::Value| column(&run["mutants"]["results"], "/strategy");
     assert_eq!(strategies(&run), strategies(&sound));
 
     for (otherwise, outcome) in
@@ -152,7 +152,8 @@ fn the_example_tells_a_planted_conversion_fault_from_a_planted_runtime_fault() {
     let setup = "python3 -m venv .venv && .venv/bin/pip install --quiet -r requirements.txt && \
                  .venv/bin/python tools.py model model.onnx";
     project.expect(Command::new("sh").args(["-c", setup]).current_dir(project.path("")), 0);
-    project.run("value-run value-run.toml", 0);
+    let run = project.json("value-run value-run.toml --mutants 8", 0);
+    assert!(run["mutants"]["counts"]["agreed"].as_u64() > Some(0), "{run}");
 
     let tools = common::text(&project.read("tools.py"));
     let other_axis = "changed = import_module('onnx').load(model); \

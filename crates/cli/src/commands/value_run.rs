@@ -57,7 +57,11 @@ fn mutant_lines(mutants: &Mutants) -> Vec<String> {
         let Some(folder) = &mutant.folder else { continue };
         let why = mutant.attribution.map(Attribution::meaning).or(mutant.reason.as_deref());
         lines.push(format!("  {:<9} {}", mutant.outcome.name(), folder.display()));
-        lines.push(format!("    {} ({})", why.unwrap_or_default(), mutant.strategies.join(", ")));
+        lines.push(format!(
+            "    {} ({})",
+            why.unwrap_or_default(),
+            mutant.strategy.unwrap_or_default()
+        ));
     }
     lines
 }

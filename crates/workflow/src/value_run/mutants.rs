@@ -20,6 +20,8 @@ use std::{
 
 /// How much a mutant may grow.
 const GROWTH: usize = 1 << 20;
+/// How many strategies may decline before one applies.
+const ATTEMPTS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,7 +58,7 @@ impl Outcome {
 pub struct Mutant {
     pub number: usize,
     pub outcome: Outcome,
-    pub strategies: Vec<&'static str>,
+    pub strategy: Option<&'static str>,
     pub attribution: Option<Attribution>,
     pub reason: Option<String>,
     /// Where its files are kept. Those of a mutant that agreed or was rejected are not.
@@ -94,13 +96,17 @@ impl Parent {
         Ok(Self { bytes, format, file_name: model.path.file_name().unwrap_or_default().into() })
     }
 
-    fn mutant(&self, seed: u64) -> Option<(Vec<u8>, Vec<&'static str>)> {
+    /// One edit only: each further one is another chance that no runtime takes the model.
+    fn mutant(&self, seed: u64) -> Option<(Vec<u8>, &'static str)> {
         let (mut rng, mut bytes) = (Rng::with_seed(seed), Vec::new());
         let mut mutation = Mutation::new(&mut rng, self.bytes.len() + GROWTH);
         let document = self.format.parse(&self.bytes).ok()?;
         let chooser = Chooser::new(self.format, true);
-        let stack = chooser.mutate(&*document, &mut mutation, &mut bytes).ok()?;
-        Some((bytes, stack.iter().map(|&index| self.format.strategies()[index].name).collect()))
+        let strategy = (0..ATTEMPTS).find_map(|_| {
+            let strategy = *chooser.choose(mutation.rng).first()?;
+            document.mutate(&[strategy], &mut mutation, &mut bytes).ok().map(|_| strategy)
+        })?;
+        Some((bytes, self.format.strategies()[strategy].name))
     }
 }
 
@@ -118,18 +124,18 @@ pub fn run(
         let mut mutant = Mutant {
             number,
             outcome: Outcome::Rejected,
-            strategies: Vec::new(),
+            strategy: None,
             attribution: None,
             reason: Some("no strategy applied".into()),
             folder: None,
             manifest: None,
         };
-        let Some((bytes, strategies)) = parent.mutant(seed) else { return Ok(mutant) };
+        let Some((bytes, strategy)) = parent.mutant(seed) else { return Ok(mutant) };
         let folder = out.join(format!("mutants/{number:06}"));
         let path = folder.join("model").join(&parent.file_name);
         store::write(&path, bytes)?;
         let model = Model { files: vec![Bound::of(&path)?], path };
-        mutant.strategies = strategies;
+        mutant.strategy = Some(strategy);
         (mutant.outcome, mutant.attribution, mutant.reason) = examine(pipeline, &model, &folder)?;
         if matches!(mutant.outcome, Outcome::Agreed | Outcome::Rejected) {
             std::fs::remove_dir_all(&folder).map_err(StoreError::writing(&folder))?;
@@ -153,7 +159,9 @@ fn examine(
         Ok(pass) => pass,
         Err(failure) => {
             let outcome = if failure.was_killed { Outcome::Killed } else { Outcome::Rejected };
-            return Ok((outcome, None, Some(format!("{} {}", failure.role, failure.cause))));
+            let last = failure.output.iter().rfind(|line| !line.trim().is_empty());
+            let said = last.map(|line| format!(": {line:.300}")).unwrap_or_default();
+            return Ok((outcome, None, Some(format!("{} {}{said}", failure.role, failure.cause))));
         }
     };
     let roundtrip = pipeline.judge(model, &pass, pipeline.policy_among_tools(), folder)?;
