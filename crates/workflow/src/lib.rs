@@ -8,6 +8,7 @@ pub mod formats;
 pub mod fuzz;
 mod mapped;
 pub mod reports;
+pub mod rpc;
 pub mod seeds;
 pub mod strategy_stats;
 pub mod value_run;
@@ -37,6 +38,8 @@ pub enum WorkflowError {
     Process(#[from] crucible_process::ProcessError),
     #[error(transparent)]
     Values(#[from] crucible_values::ValuesError),
+    #[error(transparent)]
+    Rpc(#[from] crucible_rpc::RpcError),
     #[error("{0}")]
     Refused(String),
 }

@@ -115,7 +115,7 @@ impl<'a> Tool<'a> {
             Ending::Exited(0) => return None,
             Ending::Exited(code) => format!("exited with code {code}"),
             Ending::Signalled(signal) => format!("was killed by signal {signal}"),
-            Ending::Returned | Ending::Stopped => "was stopped".into(),
+            _ => "was stopped".into(),
         })
     }
 
