@@ -37,6 +37,7 @@ pub struct Launch {
     pub(crate) handover: Option<Handover>,
     access: Access,
     passed: Vec<(OwnedFd, RawFd)>,
+    limits: Vec<(Resource, u64)>,
     home: TempDir,
     scratch_limit: u64,
 }
@@ -64,6 +65,7 @@ impl Launch {
             handover: None,
             access: Access { readable: vec![program], writable: Vec::new() },
             passed: Vec::new(),
+            limits: vec![(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)],
             home,
             scratch_limit: SCRATCH_LIMIT,
         };
@@ -119,6 +121,14 @@ impl Launch {
         self
     }
 
+    /// Bounds each file that the target writes, and the private memory of each of its processes.
+    /// A sanitizer's shadow memory would count, so this is for targets without one.
+    pub fn limited(mut self, file_bytes: u64, memory_bytes: u64) -> Self {
+        self.limits.retain(|(resource, _)| *resource != Resource::Fsize);
+        self.limits.extend([(Resource::Fsize, file_bytes), (Resource::Data, memory_bytes)]);
+        self
+    }
+
     /// Gives the target `fd` under `number`, which must be above any that Crucible has open.
     pub(crate) fn pass(mut self, fd: impl Into<OwnedFd>, number: RawFd) -> Self {
         self.passed.push((fd.into(), number));
@@ -142,12 +152,12 @@ impl Launch {
         for (fd, _) in &mut self.passed {
             *fd = rustix::io::fcntl_dupfd_cloexec(&*fd, above)?;
         }
-        let handover = self.handover;
+        let (handover, limits) = (self.handover, self.limits);
         let (passed, quota) = (self.passed, Quota::new(scratch.clone(), self.scratch_limit)?);
         Supervised::spawn(self.command, plan, Some((self.home, quota)), move || {
             rustix::process::chdir(&*scratch)?;
             handover.iter().try_for_each(Handover::send)?;
-            for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
+            for &(resource, most) in &limits {
                 let most = Some(
                     rustix::process::getrlimit(resource)
                         .maximum
