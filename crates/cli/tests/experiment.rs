@@ -84,3 +84,13 @@ fn unfair_or_senseless_settings_are_refused_before_any_trial() {
     }
     project.refuses("experiment score a", "holds no experiment.json");
 }
+
+#[test]
+fn a_peer_that_never_gets_going_is_not_scored() {
+    let project = Project::new();
+    project.build("crashy/needs_a_byte.c", "target", "");
+    project.refuses(
+        "experiment run ./target --arms libfuzzer --trials 1 --time 2s --out a",
+        "survive an empty input",
+    );
+}

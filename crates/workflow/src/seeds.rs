@@ -17,21 +17,22 @@ pub struct Seeds {
     known_valid: bool,
 }
 
-/// The seeds that the harness names, or else the `usual` ones.
-fn generated(target: &Target, format: &dyn Format, usual: Vec<Seed>) -> Vec<Vec<u8>> {
-    let mut named = format.generate();
-    named.retain(|seed| target.settings.seeds.iter().any(|name| name == seed.name));
-    if named.is_empty() { usual } else { named }.into_iter().map(|seed| seed.bytes).collect()
+/// Those that the harness names, if it names any.
+fn named(target: &Target, mut seeds: Vec<Seed>) -> impl Iterator<Item = Vec<u8>> {
+    let names = &target.settings.seeds;
+    seeds.retain(|seed| names.is_empty() || names.iter().any(|name| name == seed.name));
+    seeds.into_iter().map(|seed| seed.bytes)
 }
 
 /// The few generated files that the harness is sure to accept.
 pub fn starters(target: &Target, format: &dyn Format) -> Vec<Vec<u8>> {
-    generated(target, format, format.starter_seeds())
+    let names_none = target.settings.seeds.is_empty();
+    named(target, if names_none { format.starter_seeds() } else { format.generate() }).collect()
 }
 
 impl Seeds {
-    /// The user's files if there are any, else the harness's and generated ones. The format is the harness's, else the
-    /// `likely` one, else that of the files.
+    /// The user's files if there are any, else the harness's and generated ones. The format is the
+    /// harness's, else that of the files. Without files it may be the `likely` one.
     pub fn gather(
         target: &Target,
         likely: Option<&'static dyn Format>,
@@ -39,9 +40,12 @@ impl Seeds {
         max_len: usize,
         status: &dyn Status,
     ) -> Result<Self, WorkflowError> {
-        let format = formats::of_target(target)?.or(likely);
-        let known: Vec<_> =
-            format.into_iter().flat_map(Format::generate).map(|it| it.name).collect();
+        let places = files.map_or_else(|| target.settings.seed_paths(), |files| vec![files.into()]);
+        let (chosen, found) = (formats::of_target(target)?, files_in(&places)?);
+        let format = chosen.or_else(|| prevailing_format(&found));
+        let guessed = format.or(likely.filter(|_| found.is_empty()));
+        let generated = guessed.map(Format::generate).unwrap_or_default();
+        let known: Vec<_> = generated.iter().map(|it| it.name).collect();
         if let Some(name) =
             target.settings.seeds.iter().find(|name| !known.contains(&name.as_str()))
         {
@@ -50,50 +54,32 @@ impl Seeds {
                 known.join(", ")
             )));
         }
-        if let Some(files) = files {
-            return Self::read(&[files.into()], format, max_len, status);
-        }
-        let own = target.settings.seed_paths();
-        if !own.is_empty() {
-            let mut seeds = Self::read(&own, format, max_len, status)?;
-            let more = format.map(|format| generated(target, format, format.generate()));
-            seeds.inputs.extend(more.into_iter().flatten().filter(|seed| seed.len() <= max_len));
+        let generated = named(target, generated).filter(|seed| seed.len() <= max_len);
+        if !found.is_empty() {
+            let mut seeds = Self::read(&found, format, max_len, status)?;
+            seeds.inputs.extend(generated.filter(|_| files.is_none() && chosen.is_some()));
             return Ok(seeds);
         }
-        let mut inputs: Vec<Vec<u8>> = match format {
-            Some(format) => generated(target, format, format.generate()),
+        let inputs: Vec<Vec<u8>> = match guessed {
+            Some(_) => generated.collect(),
             None => vec![(0..64).take(max_len).collect(), vec![0]],
         };
-        inputs.retain(|input| input.len() <= max_len);
         if inputs.is_empty() {
             return Err(WorkflowError::Refused(format!(
                 "no generated seed fits in {max_len} bytes; raise --max-len"
             )));
         }
-        Ok(Self { format, inputs, known_valid: format.is_some() })
+        Ok(Self { format: guessed, inputs, known_valid: guessed.is_some() })
     }
 
     fn read(
-        places: &[PathBuf],
+        files: &[PathBuf],
         format: Option<&'static dyn Format>,
         max_len: usize,
         status: &dyn Status,
     ) -> Result<Self, WorkflowError> {
-        let mut files = Vec::new();
-        for place in places {
-            let found = store::files_below(place)?;
-            if found.is_empty() {
-                let advice = "put a model in it, or leave it out to use generated ones";
-                return Err(WorkflowError::Refused(format!(
-                    "the seed folder {} is empty: {advice}",
-                    place.display()
-                )));
-            }
-            files.extend(found);
-        }
-        let format = format.or_else(|| prevailing_format(&files));
         let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
-        for file in &files {
+        for file in files {
             let bytes = Mapped::open(file)?;
             match fit(&bytes, format, max_len) {
                 Ok(input) => {
@@ -142,6 +128,22 @@ impl Seeds {
         controls::require_passed(&results)?;
         Ok(results)
     }
+}
+
+fn files_in(places: &[PathBuf]) -> Result<Vec<PathBuf>, WorkflowError> {
+    let mut files = Vec::new();
+    for place in places {
+        let found = store::files_below(place)?;
+        if found.is_empty() {
+            let advice = "put a model in it, or leave it out to use generated ones";
+            return Err(WorkflowError::Refused(format!(
+                "the seed folder {} is empty: {advice}",
+                place.display()
+            )));
+        }
+        files.extend(found);
+    }
+    Ok(files)
 }
 
 /// The format that most of the bytes are in, since a model's folder also holds notes and settings.

@@ -230,7 +230,7 @@ fn compare(files: [&Path; 2], profile: Option<PathBuf>, console: &Console) -> Ou
         let bytes = read_requests(path)?;
         let graphs =
             Graphs::read(&bytes, &profile).map_err(|why| anyhow!("{}: {why}", path.display()))?;
-        Ok((InputFile::new(path, &bytes), graphs))
+        anyhow::Ok((InputFile::new(path, &bytes), graphs))
     };
     let (reference, candidate) = (read(files[0])?, read(files[1])?);
     let differences = reference.1.differences(&candidate.1);

@@ -59,12 +59,20 @@ impl Pending<'_> {
         let started = SystemTime::now();
         let record = campaign::run(engine, plan, inputs, controls.into(), &Silent)?;
         stop_if_interrupted()?;
-        let executions = record.timeline.last().map_or(0, |totals| totals.executions);
+        let Progress { executions, crashes, .. } =
+            record.timeline.last().copied().unwrap_or_default();
         // An engine that never got going would score as the seeds do, and flatter its rivals.
         if executions == 0 {
             let advice = "it may need more --time, or an --out without spaces or shell characters";
             return refuse(format!(
                 "trial {number} of {arm} executed nothing, so it does not count: {advice}"
+            ));
+        }
+        // libFuzzer begins each of its processes with the empty input.
+        if executions <= crashes {
+            return refuse(format!(
+                "every execution of trial {number} of {arm} crashed, so it does not count: does the \
+                 harness survive an empty input?"
             ));
         }
         let given = inputs.iter().map(Sha256::of).collect();

@@ -3,7 +3,7 @@
 use crate::{Status, WorkflowError};
 use crucible_evidence::{
     Isolation, Sha256,
-    campaign::{Detector, HarnessRecord, Limits, Tier},
+    campaign::{Detector, Feedback, HarnessRecord, Limits, Tier},
     store::{self, StoreError},
 };
 use crucible_harness::{HarnessError, build::UBSAN_CHECKS, catalogue};
@@ -166,6 +166,7 @@ fn describe(server: &Server, choice: &Choice) -> Result<Build, WorkflowError> {
             .map_or("the stock ggml-rpc server".into(), |it| it.display().to_string()),
         binary: program.digest,
         format: None,
+        feedback: Feedback::BlackBox,
         tier: Some(Tier::Inference),
         package,
         detectors,

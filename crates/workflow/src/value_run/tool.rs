@@ -19,6 +19,9 @@ use std::{
     time::Instant,
 };
 
+/// What a scratch folder may hold in all.
+const FILES_OF_FULL_SIZE: u64 = 4;
+
 const LOG_TAIL: usize = 12;
 
 /// What a tool is given.
@@ -96,6 +99,7 @@ impl<'a> Tool<'a> {
         let mut launch = Launch::new(&command.program, self.sandbox)?
             .named(&command.program.to_string_lossy())
             .limited(limits.file.0, limits.memory.0)
+            .scratch_limit(limits.file.0.saturating_mul(FILES_OF_FULL_SIZE))
             .envs(variables)
             .readable(command.readable())
             .readable(access.readable.iter().map(existing).collect::<Result<Vec<_>, _>>()?);
