@@ -11,10 +11,10 @@ use std::{
 const PAIRS: &str = "10000";
 /// A label, NumPy's type, and whether the candidate differs everywhere.
 const CASES: [(&str, &str, bool); 5] = [
-    ("float32", "<f4", false),
+    ("float32, identical", "<f4", false),
     ("float32, all different", "<f4", true),
-    ("big-endian float32", ">f4", false),
-    ("float16", "<f2", false),
+    ("big-endian, all different", ">f4", true),
+    ("float16, identical", "<f2", false),
     ("float16, all different", "<f2", true),
 ];
 
@@ -85,7 +85,7 @@ pub fn run(folder: &Path, mebibytes: u64, rounds: u32) -> Result<()> {
         let ours = bench.crucible(&["value-diff", "a.npy", "b.npy"], differs.into())?;
         let times = ours.seconds / first.unwrap_or(ours.seconds);
         let Cost { seconds, mebibytes } = ours;
-        println!("{label:<24}{seconds:.2} s, {mebibytes:.0} MiB, {times:.2}x float32's time");
+        println!("{label:<27}{seconds:.2} s, {mebibytes:.0} MiB, {times:.2}x float32's time");
         if first.is_none() {
             first = Some(seconds);
             for (job, label) in [("hash", "hashing alone"), ("allclose", "hashlib and allclose")] {

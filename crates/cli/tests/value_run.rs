@@ -75,6 +75,7 @@ fn a_tool_that_gives_no_output_leaves_the_verdict_unknown() {
         let run = project.json("value-run run.toml --mutants 2", 2);
         assert!(run["reason"].as_str().unwrap().contains(cause), "{run}");
         assert_eq!((&run["verdict"], &run["mutants"]), (&json!("UNKNOWN"), &json!(null)));
+        assert!(run["roundtrip"]["attribution"].is_null(), "{run}");
     }
     let project = with_tools(SOUND, SOUND);
     project.write("run.toml", SETTINGS.replace("\"{model}\", ", ""));
@@ -139,6 +140,35 @@ fn mutants_find_a_fault_that_the_model_itself_does_not_show() {
 
     project.write("runtime.sh", format!("case \"$1\" in */mutants/*) exit 1; esac; {SOUND}"));
     assert!(project.run("value-run run.toml --mutants 3", 2).contains("no mutant gave"));
+}
+
+#[test]
+fn mutants_that_a_tool_fails_on_neither_hide_a_disagreement_nor_pass() {
+    let on_mutants =
+        |script: &str| format!("case \"$2\" in */mutants/*) {script}; exit; esac; {SOUND}");
+    let faulty = ending_from("/dev/zero");
+    let project = with_tools(&on_mutants("false"), &on_mutants(&faulty));
+    let run = project.json("value-run run.toml --mutants 12", 1);
+    assert!(run["mutants"]["counts"]["disagreed"].as_u64() > Some(0), "{run}");
+
+    let killed_once =
+        format!("case \"$2\" in */000000/*) kill -SEGV $$; exec sleep 9; esac; {SOUND}");
+    let project = with_tools(SOUND, &killed_once);
+    project.write("run.toml", format!("{SETTINGS}[limits]\ntime = '3s'"));
+    assert!(project.run("value-run run.toml --mutants 12", 2).contains("could not be judged"));
+
+    // The model's own divergence stands, whatever becomes of its mutants.
+    let project = with_tools(SOUND, &format!("case \"$2\" in */mutants/*) exit 1; esac; {faulty}"));
+    project.json("value-run run.toml --mutants 2", 1);
+}
+
+#[test]
+fn a_link_in_a_models_folder_opens_nothing_else() {
+    let project = with_tools(SOUND, SOUND);
+    project.write("private/key", "text");
+    project.write("folder/config", "");
+    std::os::unix::fs::symlink("../private", project.path("folder/more")).unwrap();
+    project.refuses("value-run run.toml --model folder", "leads out of the model's folder");
 }
 
 #[test]

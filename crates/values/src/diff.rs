@@ -187,6 +187,7 @@ mod tests {
             is_over.store(true, Ordering::Relaxed);
             diffs
         });
+        assert!(diffs.iter().any(|diff| diff.verdict != Verdict::Unknown));
         for diff in diffs.iter().filter(|diff| diff.verdict != Verdict::Unknown) {
             assert_eq!(diff.verdict == Verdict::Match, diff.candidate.sha256 == Some(good));
         }

@@ -2,6 +2,7 @@
 
 use crate::{
     CEILING_BYTES, Names, Request, ValuesError, diff,
+    file::TensorFile,
     manifest::{self, Bound, CEILING_TOTAL_BYTES, Limits, within},
     parallel_map,
 };
@@ -156,6 +157,14 @@ pub fn pair_up(sides: [&Path; 2]) -> Result<Vec<(String, [PathBuf; 2])>, ValuesE
     Ok(left.into_iter().map(pair).collect())
 }
 
+/// The part of the map that applies to one shard of a model.
+fn names_within(reference: &Path, names: &Names, limits: Limits) -> Names {
+    let file = (!names.is_empty()).then(|| TensorFile::open(reference, limits.max_bytes));
+    let tensors = file.into_iter().flatten().flat_map(|file| file.tensors);
+    let mapped = |name: String| names.get(&name).map(|other| (name.clone(), other.clone()));
+    tensors.filter_map(|tensor| mapped(tensor.header.name?)).collect()
+}
+
 /// Hashes the files, and writes a manifest in which every pair has the same settings.
 pub fn write(
     path: &Path,
@@ -172,10 +181,15 @@ pub fn write(
             candidate: Bound::of(candidate)?.relative_to(&folder),
             policy,
             limits,
-            names: names.clone(),
+            names: names_within(reference, names, limits),
         })
     });
-    let pairs = pairs.into_iter().collect::<Result<_, ValuesError>>()?;
+    let pairs: Vec<Pair> = pairs.into_iter().collect::<Result<_, ValuesError>>()?;
+    let used: BTreeSet<_> = pairs.iter().flat_map(|pair| pair.names.keys()).collect();
+    if let Some(name) = names.keys().find(|name| !used.contains(name)) {
+        let why = format!("the map of names has {name:?}, which no reference has");
+        return Err(ValuesError::Refused(why));
+    }
     let max_total_bytes = default_total();
     manifest::save(path, &Manifest { schema_version: SCHEMA_VERSION, max_total_bytes, pairs })?;
     Ok(())

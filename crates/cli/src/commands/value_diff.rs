@@ -40,7 +40,7 @@ pub struct Rules {
     signed_zero: Treatment,
     /// A JSON object from tensors' names in the reference to their names in the candidate
     #[arg(long, value_name = "FILE")]
-    map: Option<PathBuf>,
+    pub map: Option<PathBuf>,
     /// The most that one file may hold, unpacked [default: 64GiB]
     #[arg(long, value_name = "SIZE", value_parser = file_size)]
     max_bytes: Option<u64>,
@@ -79,7 +79,9 @@ pub fn keep_apart<'a>(out: &Path, read: impl IntoIterator<Item = &'a Path>) -> a
 pub fn run(args: Args, console: &Console) -> Outcome {
     let (policy, limits, names) = args.rules.read()?;
     let paths = [args.reference.as_path(), &args.candidate];
-    args.html.iter().try_for_each(|page| keep_apart(page, paths))?;
+    args.html.iter().try_for_each(|page| {
+        keep_apart(page, paths.into_iter().chain(args.rules.map.as_deref()))
+    })?;
     let (max_bytes, draws) = ([limits.max_bytes; 2], args.html.is_some());
     let diff = diff(&Request { paths, bound: None, policy, names: &names, max_bytes, draws });
     if let Some(page) = &args.html {

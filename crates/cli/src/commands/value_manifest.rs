@@ -81,7 +81,8 @@ pub fn run(command: Command, console: &Console) -> Outcome {
 fn write_matrix(args: &MatrixArgs) -> anyhow::Result<usize> {
     let (policy, limits, names) = args.rules.read()?;
     let pairs = matrix::pair_up([&args.reference, &args.candidate])?;
-    keep_apart(&args.out, pairs.iter().flat_map(|(_, files)| files).map(PathBuf::as_path))?;
+    let read = pairs.iter().flat_map(|(_, files)| files).chain(&args.rules.map);
+    keep_apart(&args.out, read.map(PathBuf::as_path))?;
     matrix::write(&args.out, &pairs, (policy, limits, &names), args.jobs.count())?;
     Ok(pairs.len())
 }
@@ -92,7 +93,7 @@ fn write_roundtrip(args: &RoundtripArgs) -> anyhow::Result<()> {
         [&args.reference, &args.direct, &args.reloaded].map(slice::from_ref);
     let outputs = [&args.converted[..], reference, direct, reloaded];
     let read = outputs.into_iter().flatten().chain(&args.source).chain(&args.inputs);
-    keep_apart(&args.out, read.map(PathBuf::as_path))?;
+    keep_apart(&args.out, read.chain(&args.rules.map).map(PathBuf::as_path))?;
     let bind = |files: &[PathBuf]| -> Result<Vec<_>, ValuesError> {
         files.iter().map(|file| Bound::of(file)).collect()
     };

@@ -53,6 +53,7 @@ fn mutant_lines(mutants: &Mutants) -> Vec<String> {
     let counts =
         mutants.counts.iter().map(|(outcome, count)| format!("{count} {}", outcome.name()));
     let mut lines = vec![format!("Mutants: {}", counts.collect::<Vec<_>>().join(", "))];
+    lines.extend(mutants.stopped_by.iter().map(|error| format!("  stopped early: {error}")));
     for mutant in &mutants.results {
         let Some(folder) = &mutant.folder else { continue };
         let why = mutant.attribution.map(Attribution::meaning).or(mutant.reason.as_deref());

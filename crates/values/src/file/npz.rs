@@ -9,6 +9,8 @@ use std::{collections::HashSet, ops::Range};
 
 /// The closing records, with the longest comment.
 const TAIL_LEN: u64 = 76 + 22 + 65_535;
+const NAME_IS_UTF8: u64 = 0x800;
+const OTHER_NAME: u64 = 0x7075;
 const MAX_MEMBERS: usize = 100_000;
 const LOCAL_LEN: u64 = 30;
 const DEFLATED: u64 = 8;
@@ -54,6 +56,11 @@ pub fn read(source: &mut Source, limit: u64) -> Reading<Vec<Tensor>> {
     for (entry, bounds) in entries.into_iter().zip(bounds.windows(2)) {
         let name = str::from_utf8(entry.name())
             .map_err(|_| Unreadable::malformed("a member's name is not UTF-8"))?;
+        // Python cuts a name at a NUL, reads an unmarked one as CP437, and prefers this extra field.
+        let is_unmarked = !name.is_ascii() && entry.get(Field::Flags) & NAME_IS_UTF8 == 0;
+        if name.contains('\0') || is_unmarked || entry.has_extra(OTHER_NAME) {
+            return Err(Unreadable::malformed("a member's name can be read in two ways"));
+        }
         let name = name.strip_suffix(".npy").unwrap_or(name).to_owned();
         if !names.insert(name.clone()) {
             return Err(Unreadable::malformed("the name comes twice").within(Some(&name)));

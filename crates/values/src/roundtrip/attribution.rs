@@ -33,7 +33,7 @@ impl Attribution {
         match self {
             Self::None => "all three outputs agree",
             Self::ConversionOnly => {
-                "conversion only: the runtime agrees with the reference until the model is converted"
+                "conversion only: outputs agree until the model is converted and loaded again"
             }
             Self::RuntimeOnly => {
                 "runtime only: it disagrees with the reference, and converting changes nothing"

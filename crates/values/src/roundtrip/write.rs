@@ -10,6 +10,7 @@ use crucible_evidence::{store::SCHEMA_VERSION, values::Policy};
 use std::path::Path;
 
 /// What one tool did.
+#[derive(Clone)]
 pub struct Step {
     pub identity: Identity,
     pub invocation: Option<Invocation>,
@@ -30,7 +31,8 @@ impl Chain<'_> {
     /// The identities and receipts go into a folder beside the manifest, which is written last.
     pub fn write(&self, path: &Path) -> Result<(), ValuesError> {
         let folder = manifest::folder_for(path)?;
-        let records = folder.join(path.file_name().unwrap_or_default()).with_extension("receipts");
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let records = folder.join(format!("{}.receipts", name.trim_end_matches(".json")));
         let relative = |files: &[Bound]| files.iter().map(|it| it.relative_to(&folder)).collect();
         let link = |role: Role| -> Result<Link, ValuesError> {
             let (step, converted) = (&self.steps[role as usize], &self.steps[0].outputs[..]);

@@ -2,6 +2,7 @@
 
 use crate::WorkflowError;
 use crucible_evidence::store::StoreError;
+use crucible_harness::installed_parts;
 use crucible_values::manifest::located;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ pub struct CommandLine {
     /// Absolute. A link is kept, because a virtual environment's Python goes by its own name.
     pub program: PathBuf,
     pub arguments: Vec<String>,
-    /// The program, and each argument that names a file.
+    /// The program, and each argument that is the path of a file.
     pub files: Vec<PathBuf>,
 }
 
@@ -27,7 +28,9 @@ impl CommandLine {
         let program = located(&found)?;
         let (mut arguments, mut files) = (Vec::new(), vec![program.clone()]);
         for word in words {
-            if folder.join(&word).is_file() {
+            // Any other word may be a subcommand, or the name of an output.
+            let is_path = arguments.is_empty() || word.contains('/');
+            if is_path && folder.join(&word).is_file() {
                 let file = located(&folder.join(&word))?;
                 arguments.push(file.to_string_lossy().into());
                 files.push(file);
@@ -43,9 +46,8 @@ impl CommandLine {
         let programs = [Some(self.program.clone()), self.program.canonicalize().ok()];
         let folders = programs.iter().flatten().filter_map(|program| program.parent());
         let prefixes = folders.filter(|it| it.ends_with("bin")).filter_map(Path::parent);
-        let parts = (prefixes.filter(|prefix| prefix.join("lib").is_dir()))
-            .flat_map(|prefix| ["bin", "lib", "lib64", "pyvenv.cfg"].map(|it| prefix.join(it)));
-        parts.filter(|part| part.exists()).chain(self.files.clone()).collect()
+        let parts = prefixes.filter(|prefix| prefix.join("lib").is_dir()).flat_map(installed_parts);
+        parts.chain(self.files.clone()).collect()
     }
 
     /// The arguments with their placeholders filled in.

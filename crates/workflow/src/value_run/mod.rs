@@ -69,23 +69,27 @@ pub fn run(job: &Job, status: &dyn Status) -> Result<Run, WorkflowError> {
             run.failure = Some(failure);
         }
         Ok(pass) => {
-            let roundtrip = pipeline.judge(&model, &pass, settings.policy, &out)?;
-            (run.verdict, run.reason) = (roundtrip.verdict, roundtrip.reason.clone());
-            (run.manifest, run.roundtrip) = (Some(out.join(MANIFEST)), Some(roundtrip));
+            let mut roundtrip = pipeline.judge(&model, &pass, settings.policy, &out)?;
             // A runtime that differs from itself would be blamed for what is only noise.
-            if run.verdict == Verdict::Diverged || run.verdict == Verdict::Match && parent.is_some()
+            if roundtrip.verdict == Verdict::Diverged
+                || roundtrip.verdict == Verdict::Match && parent.is_some()
             {
                 status.step("checking that each runtime agrees with itself");
-                run.reason = pipeline.instability(&model, &pass, &out)?;
+                if let reason @ Some(_) = pipeline.instability(pass.runtimes(&model), &out)? {
+                    (roundtrip.verdict, roundtrip.attribution) = (Verdict::Unknown, None);
+                    roundtrip.reason = reason;
+                }
             }
+            (run.verdict, run.reason) = (roundtrip.verdict, roundtrip.reason.clone());
+            (run.manifest, run.roundtrip) = (Some(out.join(MANIFEST)), Some(roundtrip));
         }
     }
     if let (Some(parent), None) = (&parent, &run.reason) {
-        let mutants = mutants::run(job, &pipeline, parent, &out, status)?;
+        let mutants = mutants::run(job, &pipeline, parent, &out, status);
         if mutants.counts[&Outcome::Disagreed] > 0 {
             run.verdict = Verdict::Diverged;
-        } else if mutants.counts[&Outcome::Agreed] == 0 {
-            run.reason = Some("no mutant gave three outputs that could be judged".into());
+        } else if run.verdict == Verdict::Match {
+            run.reason = mutants.doubt();
         }
         run.mutants = Some(mutants);
     }
@@ -106,6 +110,7 @@ fn source(job: &Job, settings: &Settings) -> Result<Model, WorkflowError> {
     if path.is_dir() {
         let path = path.canonicalize().map_err(StoreError::reading(&path))?;
         let files = store::files_below(&path)?;
+        refuse_links_out_of(&path, &files, settings)?;
         let files = files.iter().map(|file| Bound::of(file)).collect::<Result<_, _>>()?;
         return Ok(Model { path, files });
     }
@@ -114,6 +119,28 @@ fn source(job: &Job, settings: &Settings) -> Result<Model, WorkflowError> {
         files.push(Bound::of(&settings.folder.join(file))?);
     }
     Ok(Model { path: files[0].path.clone(), files })
+}
+
+/// The tools may read each of the model's files, so a downloaded link must not choose them.
+fn refuse_links_out_of(
+    folder: &Path,
+    files: &[PathBuf],
+    settings: &Settings,
+) -> Result<(), WorkflowError> {
+    let readable = settings.access.readable.iter().map(|path| settings.folder.join(path));
+    let allowed: Vec<_> =
+        readable.flat_map(|path| path.canonicalize()).chain([folder.into()]).collect();
+    for file in files {
+        let real = file.canonicalize().map_err(StoreError::reading(file))?;
+        if !allowed.iter().any(|place| real.starts_with(place)) {
+            return Err(WorkflowError::Refused(format!(
+                "{} leads out of the model's folder, to {}; `readable` under [access] allows that",
+                file.display(),
+                real.display()
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// A run never shares its folder, so no old output can pass for a new one, and none is lost.

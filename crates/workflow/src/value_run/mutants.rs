@@ -3,7 +3,7 @@
 use super::{
     Job,
     pipeline::{MANIFEST, Pipeline},
-    tool::Model,
+    tool::{Failure, Model},
 };
 use crate::{Mapped, Status, WorkflowError};
 use crucible_evidence::{
@@ -11,11 +11,12 @@ use crucible_evidence::{
     values::Verdict,
 };
 use crucible_formats::{Chooser, Format, Mutation, Rng};
-use crucible_values::{manifest::Bound, parallel_map, roundtrip::Attribution};
+use crucible_values::{manifest::Bound, parallel_map, receipt::Role, roundtrip::Attribution};
 use serde::Serialize;
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 /// How much a mutant may grow.
@@ -35,7 +36,7 @@ pub enum Outcome {
     Rejected,
     /// A signal or the time limit ended a tool.
     Killed,
-    /// An output cannot be compared.
+    /// An output cannot be compared, or the converted model cannot be loaded.
     Unknown,
 }
 
@@ -71,6 +72,22 @@ pub struct Mutants {
     pub seed: u64,
     pub counts: BTreeMap<Outcome, usize>,
     pub results: Vec<Mutant>,
+    /// The error after which no further mutant was started.
+    pub stopped_by: Option<String>,
+}
+
+impl Mutants {
+    /// Why they cannot be said to match, though none disagreed.
+    pub(super) fn doubt(&self) -> Option<String> {
+        let unjudged = [Outcome::Unstable, Outcome::Killed, Outcome::Unknown];
+        let unjudged: usize = unjudged.iter().map(|outcome| self.counts[outcome]).sum();
+        match (&self.stopped_by, self.counts[&Outcome::Agreed], unjudged) {
+            (Some(error), ..) => Some(error.clone()),
+            (_, 0, _) => Some("no mutant gave three outputs that could be judged".into()),
+            (_, _, 0) => None,
+            _ => Some(format!("{unjudged} of the mutants could not be judged")),
+        }
+    }
 }
 
 pub struct Parent {
@@ -116,10 +133,10 @@ pub fn run(
     parent: &Parent,
     out: &Path,
     status: &dyn Status,
-) -> Result<Mutants, WorkflowError> {
+) -> Mutants {
     let mut rng = Rng::with_seed(job.seed);
     let seeds: Vec<_> = (0..job.mutants).map(|number| (number, rng.u64(..))).collect();
-    let results = parallel_map(&seeds, job.jobs, |&(number, seed)| {
+    let one = |number: usize, seed| -> Result<Mutant, WorkflowError> {
         status.step(&format!("mutant {} of {}", number + 1, job.mutants));
         let mut mutant = Mutant {
             number,
@@ -144,33 +161,61 @@ pub fn run(
             mutant.folder = Some(folder);
         }
         Ok(mutant)
+    };
+    let error = OnceLock::new();
+    let results = parallel_map(&seeds, job.jobs, |&(number, seed)| {
+        let done = error.get().is_none().then(|| one(number, seed))?;
+        done.map_err(|cause| error.set(cause.to_string())).ok()
     });
-    let results = results.into_iter().collect::<Result<Vec<_>, WorkflowError>>()?;
+    let results: Vec<_> = results.into_iter().flatten().collect();
     let count = |kind| (kind, results.iter().filter(|it| it.outcome == kind).count());
-    Ok(Mutants { seed: job.seed, counts: Outcome::ALL.map(count).into(), results })
+    let counts = Outcome::ALL.map(count).into();
+    Mutants { seed: job.seed, counts, results, stopped_by: error.into_inner() }
 }
 
-fn examine(
-    pipeline: &Pipeline<'_>,
-    model: &Model,
-    folder: &Path,
-) -> Result<(Outcome, Option<Attribution>, Option<String>), WorkflowError> {
-    let pass = match pipeline.run(model, folder, &|_| {})? {
+type Judged = (Outcome, Option<Attribution>, Option<String>);
+
+fn examine(pipeline: &Pipeline<'_>, model: &Model, folder: &Path) -> Result<Judged, WorkflowError> {
+    let loaded = match pipeline.load(model, folder, &|_| {})? {
+        Ok(loaded) => loaded,
+        Err(failure) => return Ok(failed(&failure)),
+    };
+    let pass = match pipeline.convert(model, loaded.clone(), folder, &|_| {})? {
         Ok(pass) => pass,
+        // Two outputs are there all the same.
         Err(failure) => {
-            let outcome = if failure.was_killed { Outcome::Killed } else { Outcome::Rejected };
-            let last = failure.output.iter().rfind(|line| !line.trim().is_empty());
-            let said = last.map(|line| format!(": {line:.300}")).unwrap_or_default();
-            return Ok((outcome, None, Some(format!("{} {}{said}", failure.role, failure.cause))));
+            let diff = pipeline.compare(loaded.each_ref());
+            if diff.verdict != Verdict::Diverged {
+                return Ok(failed(&failure));
+            }
+            let runs = [(Role::Reference, model, &loaded[0]), (Role::Direct, model, &loaded[1])];
+            let why =
+                format!("reference and direct differ, and {} {}", failure.role, failure.cause);
+            return Ok(match pipeline.instability(runs, folder)? {
+                None => (Outcome::Disagreed, None, Some(why)),
+                reason => (Outcome::Unstable, None, reason),
+            });
         }
     };
     let roundtrip = pipeline.judge(model, &pass, pipeline.policy_among_tools(), folder)?;
     Ok(match roundtrip.verdict {
         Verdict::Match => (Outcome::Agreed, None, None),
         Verdict::Unknown => (Outcome::Unknown, None, roundtrip.reason),
-        Verdict::Diverged => match pipeline.instability(model, &pass, folder)? {
+        Verdict::Diverged => match pipeline.instability(pass.runtimes(model), folder)? {
             None => (Outcome::Disagreed, roundtrip.attribution, None),
             reason => (Outcome::Unstable, None, reason),
         },
     })
+}
+
+fn failed(failure: &Failure) -> Judged {
+    let outcome = match failure.role {
+        _ if failure.was_killed => Outcome::Killed,
+        // The converter took the model, and wrote what cannot be loaded.
+        Role::Reloaded => Outcome::Unknown,
+        _ => Outcome::Rejected,
+    };
+    let last = failure.output.iter().rfind(|line| !line.trim().is_empty());
+    let said = last.map(|line| format!(": {line:.300}")).unwrap_or_default();
+    (outcome, None, Some(format!("{} {}{said}", failure.role, failure.cause)))
 }

@@ -5,7 +5,7 @@ use super::{
     tool::{Failure, Model, Tool},
 };
 use crate::WorkflowError;
-use crucible_evidence::values::{Policy, Treatment, Verdict};
+use crucible_evidence::values::{Diff, Policy, Treatment, Verdict};
 use crucible_process::Sandbox;
 use crucible_report::value_headline;
 use crucible_values::{
@@ -30,6 +30,18 @@ pub struct Pass {
     steps: [Step; 4],
     converted: Model,
 }
+
+/// A runtime, the model that it was given, and what it made of it.
+pub type Ran<'a> = (Role, &'a Model, &'a Step);
+
+impl Pass {
+    pub fn runtimes<'a>(&'a self, source: &'a Model) -> [Ran<'a>; 3] {
+        [(Role::Reference, source), (Role::Direct, source), (Role::Reloaded, &self.converted)]
+            .map(|(role, model)| (role, model, &self.steps[role as usize]))
+    }
+}
+
+type Attempt<T> = Result<Result<T, Failure>, WorkflowError>;
 
 /// Leaves the function with a tool's failure.
 macro_rules! succeeded {
@@ -56,23 +68,43 @@ impl<'a> Pipeline<'a> {
     }
 
     fn limits(&self) -> Limits {
-        Limits { max_bytes: self.settings.limits.file.0.min(CEILING_BYTES) }
+        // The source model is bound too, and may be far larger than what a tool may write.
+        let usual = Limits::default().max_bytes;
+        Limits { max_bytes: self.settings.limits.file.0.clamp(usual, CEILING_BYTES) }
     }
 
     /// Each tool writes to a folder of its own below `folder`.
-    pub fn run(
+    fn step(&self, role: Role, model: &Model, folder: &Path) -> Attempt<Step> {
+        self.tools[role as usize].run(model, &self.inputs, &folder.join(role.to_string()))
+    }
+
+    pub fn run(&self, model: &Model, folder: &Path, announce: &dyn Fn(Role)) -> Attempt<Pass> {
+        let loaded = succeeded!(self.load(model, folder, announce));
+        self.convert(model, loaded, folder, announce)
+    }
+
+    /// The reference's output, and that of the direct load.
+    pub fn load(
         &self,
         model: &Model,
         folder: &Path,
         announce: &dyn Fn(Role),
-    ) -> Result<Result<Pass, Failure>, WorkflowError> {
-        let run = |role: Role, model| {
-            announce(role);
-            self.tools[role as usize].run(model, &self.inputs, &folder.join(role.to_string()))
-        };
-        let reference = succeeded!(run(Role::Reference, model));
-        let direct = succeeded!(run(Role::Direct, model));
-        let converter = succeeded!(run(Role::Converter, model));
+    ) -> Attempt<[Step; 2]> {
+        announce(Role::Reference);
+        let reference = succeeded!(self.step(Role::Reference, model, folder));
+        announce(Role::Direct);
+        Ok(Ok([reference, succeeded!(self.step(Role::Direct, model, folder))]))
+    }
+
+    pub fn convert(
+        &self,
+        model: &Model,
+        [reference, direct]: [Step; 2],
+        folder: &Path,
+        announce: &dyn Fn(Role),
+    ) -> Attempt<Pass> {
+        announce(Role::Converter);
+        let converter = succeeded!(self.step(Role::Converter, model, folder));
         let (files, out) = (converter.outputs.clone(), folder.join(Role::Converter.to_string()));
         let path = match (&self.settings.converted_model, &files[..]) {
             (Some(name), _) => match files.iter().find(|file| file.path == out.join(name)) {
@@ -86,7 +118,8 @@ impl<'a> Pipeline<'a> {
             (None, _) => out,
         };
         let converted = Model { path, files };
-        let reloaded = succeeded!(run(Role::Reloaded, &converted));
+        announce(Role::Reloaded);
+        let reloaded = succeeded!(self.step(Role::Reloaded, &converted, folder));
         Ok(Ok(Pass { steps: [converter, reference, direct, reloaded], converted }))
     }
 
@@ -110,15 +143,25 @@ impl<'a> Pipeline<'a> {
         Ok(roundtrip::run(&folder.join(MANIFEST)))
     }
 
+    pub fn compare(&self, steps: [&Step; 2]) -> Diff {
+        let files = steps.map(|step| &step.outputs[0]);
+        diff(&Request {
+            paths: files.map(|file| file.path.as_path()),
+            bound: Some(files.map(|file| file.sha256)),
+            policy: self.policy_among_tools(),
+            names: &Names::new(),
+            max_bytes: [self.limits().max_bytes; 2],
+            draws: false,
+        })
+    }
+
     /// Runs each runtime once more, and names the first that does not agree with itself.
-    pub fn instability(
+    pub fn instability<'s>(
         &self,
-        model: &Model,
-        pass: &Pass,
+        runs: impl IntoIterator<Item = Ran<'s>>,
         folder: &Path,
     ) -> Result<Option<String>, WorkflowError> {
-        for role in [Role::Reference, Role::Direct, Role::Reloaded] {
-            let model = if role == Role::Reloaded { &pass.converted } else { model };
+        for (role, model, first) in runs {
             let out = folder.join(format!("{role}-again"));
             let again = match self.tools[role as usize].run(model, &self.inputs, &out)? {
                 Ok(step) => step,
@@ -126,15 +169,7 @@ impl<'a> Pipeline<'a> {
                     return Ok(Some(format!("{role} {cause} when it ran again")));
                 }
             };
-            let files = [&pass.steps[role as usize], &again].map(|step| &step.outputs[0]);
-            let diff = diff(&Request {
-                paths: files.map(|file| file.path.as_path()),
-                bound: Some(files.map(|file| file.sha256)),
-                policy: self.policy_among_tools(),
-                names: &Names::new(),
-                max_bytes: [self.limits().max_bytes; 2],
-                draws: false,
-            });
+            let diff = self.compare([first, &again]);
             if diff.verdict != Verdict::Match {
                 let how = value_headline(&diff);
                 return Ok(Some(format!("{role} does not agree with itself: {how}")));
