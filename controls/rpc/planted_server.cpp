@@ -3,6 +3,7 @@
 #include "../../harnesses/rpc/serve.h"
 #include "careless_clear.h"
 #include "ggml-cpu.h"
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

@@ -51,7 +51,8 @@ def crucible_text(text: str) -> bytes:
 
 
 def crucible_describe(error: BaseException) -> bytes:
-    return crucible_text("".join(traceback.format_exception_only(type(error), error)))
+    # `traceback` would open source files, while the model's paths are watched.
+    return crucible_text(f"{type(error).__name__}: {error}\n")
 
 
 def crucible_stack(error: BaseException) -> bytes:
@@ -59,7 +60,8 @@ def crucible_stack(error: BaseException) -> bytes:
     lines = ["Stack (most recent call first):\n"]
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))[-FRAMES:]):
         code = frame.f_code
-        lines.append(f'  File "{code.co_filename}", line {line} in {code.co_name}\n')
+        place = f'  File "{code.co_filename}", line {line} in {code.co_name}'
+        lines.append(" ".join(place.splitlines()) + "\n")
     return crucible_text("".join(lines))
 
 

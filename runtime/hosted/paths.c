@@ -71,6 +71,13 @@ static bool crucible_input_names(const char *path, char *resolved) {
     return crucible_input_holds(climb, length - shared + 2);
 }
 
+// Exported models list their exporter's source files, which a warning or an import may open too.
+static bool crucible_is_own_module(const char *path) {
+    size_t length = strlen(path);
+    return length > 3 && path[length - 3] == '.' && path[length - 2] == 'p' && path[length - 1] == 'y' &&
+           access(path, R_OK) == 0;
+}
+
 // The reader of reports drops the frames up to this function's caller, by this name.
 __attribute__((noinline)) static void crucible_check_path(int at, const char *path) {
     if (!model || !path || !crucible_shared || !crucible_shared->running_since) return;
@@ -78,7 +85,8 @@ __attribute__((noinline)) static void crucible_check_path(int at, const char *pa
     if (strnlen(path, PATH_MAX) == PATH_MAX || !crucible_resolve(at, path, resolved)) return;
     size_t common = crucible_common_length(resolved);
     if (!model[common] && resolved[common] == '/' && crucible_host.on_model_opened) crucible_host.on_model_opened();
-    if (confined && common < folder_length && crucible_input_names(path, resolved)) crucible_fault("path-escape", path);
+    if (confined && common < folder_length && crucible_input_names(path, resolved) && !crucible_is_own_module(path))
+        crucible_fault("path-escape", path);
 }
 
 // A mode is passed on whether the caller gave one or not, which Linux's calling conventions allow.

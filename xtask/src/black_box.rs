@@ -2,13 +2,17 @@
 
 use crate::{breadth::Notes, fixtures};
 use anyhow::{Context, Result, ensure};
-use crucible_engine::{CORPUS, Plan};
+use crucible_engine::Plan;
 use crucible_evidence::{Ending, store};
 use crucible_harness::{Argument, Purpose, Target};
-use crucible_process::Tool;
+use crucible_process::{Launch, Tool};
 use crucible_workflow::{engines::Engine, seeds::Seeds};
 use parking_lot::Mutex;
-use std::{collections::HashSet, path::Path, time::Duration};
+use std::{
+    collections::HashSet,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 const MAX_LEN: usize = 64 << 10;
 const PROCESSES: usize = 20;
@@ -23,7 +27,7 @@ try:
 except Exception:
     pass";
 
-/// The peer gets every advantage: no sandbox, no ASan, and no time spent on mutation.
+/// The peer gets every advantage: no ASan, and no time counted for its sandbox or for mutation.
 pub fn python_path(folder: &Path, target: &Target, seconds: u64) -> Result<()> {
     let python = target.settings.python.as_ref().context("this is no Python harness")?;
     let seeds = Seeds::gather(target, None, None, MAX_LEN, &Notes)?;
@@ -42,26 +46,28 @@ pub fn python_path(folder: &Path, target: &Target, seconds: u64) -> Result<()> {
     // A wrapper such as pyenv's would be timed too.
     let interpreter =
         Tool::new(&python.interpreter).args(["-c", "import sys; print(sys.executable)"]).run()?;
-    let with_companions = target.launch(Path::new(interpreter.trim()))?;
-    let model = with_companions
-        .scratch()
-        .join("mutant")
-        .with_extension(seeds.format.map_or("bin", |it| it.extension()));
+    let interpreter = interpreter.trim();
+    let timed = |launch: Launch| -> Result<Duration> {
+        let started = Instant::now();
+        let finished = launch.run(Duration::from_secs(60), 4096)?;
+        ensure!(finished.ending == Ending::Exited(0), "{}", finished.output);
+        Ok(started.elapsed())
+    };
     let survivors = survivors.into_inner();
     let mut times = Vec::new();
     for input in survivors.iter().step_by(survivors.len().div_ceil(PROCESSES).max(1)) {
+        let launch = target.launch(Path::new(interpreter))?.named(interpreter);
+        let extension = seeds.format.map_or("bin", |it| it.extension());
+        let model = launch.scratch().join("mutant").with_extension(extension);
         store::write(&model, input)?;
-        let started = std::time::Instant::now();
-        (Tool::new(interpreter.trim())
-            .args(["-c", ONE_INPUT])
-            .arg(&python.entry)
-            .arg(&python.function))
-        .arg(&model)
-        .arg(if python.argument == Argument::Path { "path" } else { "bytes" })
-        .args(python.path.iter().map(|it| it.as_path()).chain(python.entry.parent()))
-        .envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")])
-        .run()?;
-        times.push(started.elapsed());
+        let argument = if python.argument == Argument::Path { "path" } else { "bytes" };
+        let launch =
+            (launch.args(["-c", ONE_INPUT]).args([&python.entry]).args([&python.function]))
+                .args([&model])
+                .args([argument])
+                .args(python.path.iter().map(|it| it.as_path()).chain(python.entry.parent()))
+                .envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")]);
+        times.push(timed(launch)?.saturating_sub(timed(target.launch(Path::new("/bin/true"))?)?));
     }
     ensure!(!times.is_empty(), "the target survived no input");
     let fresh = times.len() as f64 / times.iter().sum::<Duration>().as_secs_f64();
@@ -84,14 +90,19 @@ pub fn outcomes(folder: &Path, target: &Target, seconds: u64, trials: u64) -> Re
             [("Crucible", seeds.format), ("bytes", None)].into_iter().enumerate()
         {
             let folder = folder.join(format!("{name}-{trial}"));
+            let survivors = Mutex::new(HashSet::new());
+            let tap = |input: &[u8], survived: bool, _| {
+                survivors.lock().extend(survived.then(|| input.to_vec()))
+            };
             let plan = Plan {
                 format,
+                tap: Some(&tap),
                 seed: trial + 1,
                 max_len: MAX_LEN,
                 ..fixtures::plan(target, &folder, seconds)
             };
             let totals = fixtures::campaign(Engine::Crucible, plan, &seeds.inputs)?;
-            let (rejections, structures) = judge(target, &folder.join(CORPUS))?;
+            let (rejections, structures) = judge(target, &survivors.into_inner())?;
             println!(
                 "{name}: {rejections} rejections and {structures} accepted structures in {} executions",
                 totals.executions
@@ -103,14 +114,14 @@ pub fn outcomes(folder: &Path, target: &Target, seconds: u64, trials: u64) -> Re
     Ok(())
 }
 
-/// Runs a corpus again, and counts by a rule other than the engine's. A structure counts only as the
+/// Runs every input again, kept or not, and counts by a rule other than the engine's. A structure counts only as the
 /// entry point gives it, since a format's own would favour the arm that has the format.
-fn judge(target: &Target, corpus: &Path) -> Result<(usize, usize)> {
+fn judge(target: &Target, inputs: &HashSet<Vec<u8>>) -> Result<(usize, usize)> {
     let (mut server, request) =
         (target.serve(Purpose::Campaign)?, target.request(Purpose::Campaign));
     let (mut rejections, mut structures) = (HashSet::new(), HashSet::new());
-    for file in store::files_below(corpus)? {
-        if server.run(&store::read(&file)?, &request)?.ending != Ending::Returned {
+    for input in inputs {
+        if server.run(input, &request)?.ending != Ending::Returned {
             server = target.serve(Purpose::Campaign)?;
             continue;
         }
@@ -119,7 +130,11 @@ fn judge(target: &Target, corpus: &Path) -> Result<(usize, usize)> {
             message if message.is_empty() => {
                 _ = structures.insert((results.stages(), results.structure()))
             }
-            message => _ = rejections.insert(prose(&message)),
+            message => {
+                let (mut words, echoed) = (prose(&message), String::from_utf8_lossy(input));
+                words.retain(|word| !echoed.contains(word));
+                rejections.insert(words);
+            }
         }
     }
     Ok((rejections.len(), structures.len()))

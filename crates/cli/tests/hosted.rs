@@ -79,6 +79,8 @@ fn faults_under_python_keep_apart() {
         identities[4]
     );
     assert_eq!(fault(&project, "open /b/c", "path-escape", "open_weights"), identities[5]);
+    fault(&project, "key Sanitizer: SEGV on x", "python-exception", "look_up");
+    fault(&project, "open /a:1: runtime error: insufficient space", "path-escape", "open_weights");
     for harmless in ["valid", "garbage", "open a/../weights.bin"] {
         replay(&project, harmless, "", "clean");
     }
@@ -104,6 +106,10 @@ fn each_kind_of_command_shows_what_it_can() {
         fault(&project, "overflow", "heap-buffer-overflow", "overflow");
         assert_eq!(passed(&project, "h"), 10, "{run}");
     }
+    compile(&project, "h/toy", "-DHIDES_CRASHES");
+    bind(&project, COMMAND);
+    fault(&project, "crash", "null-dereference", "crash");
+
     compile(&project, "h/toy", "-static");
     bind(&project, COMMAND);
     assert_eq!(replay(&project, "crash", "", "suspect")["class"], "segv");
@@ -169,6 +175,8 @@ fn the_hash_binds_the_script_what_it_imports_and_the_program() {
     digests.push(digest());
     compile(&project, "h/toy", "-g");
     digests.push(digest());
+    bind(&project, &format!("files.name = 'other'\n{COMMAND}"));
+    digests.push(digest());
     assert_eq!(digests.iter().collect::<HashSet<_>>().len(), digests.len());
 }
 
@@ -184,6 +192,7 @@ fn a_wrong_binding_is_named() {
         ("[python]\nentry = 'gone.py'", "gone.py"),
         ("[python]\n[files]\nname = '../model'", "within the model's folder"),
         ("[command]\nrun = ['toy']", "starts with ./"),
+        ("[command]\nrun = ['sh', '-c', './toy']", "by its path, with @@"),
         ("[command]\n[python]", "choose [python] or [command]"),
         ("", "no harness.toml in it has [python] or [command]"),
     ] {

@@ -103,7 +103,9 @@ impl<'a> Bank<'a> {
             |frame: &(u64, Option<String>)| frame.1.clone().unwrap_or_else(|| address(frame));
         // These three stop at an arbitrary instruction, so they go by functions that cannot vary.
         let native = in_target.iter().chain(&in_entry).take(FRAMES_PER_KEY).map(address);
-        let script = fault.lines().find_map(|line| line.strip_prefix("  File ")).map(String::from);
+        // The innermost of Python's frames are often its standard library's.
+        let script = fault.lines().filter_map(|line| line.strip_prefix("  File "));
+        let script = script.take(FRAMES_PER_KEY + 1).map(String::from);
         let place: Vec<String> = match kind {
             _ if AT_A_LIMIT.contains(&kind) => in_target.last().map(function).into_iter().collect(),
             "stack-overflow" => {

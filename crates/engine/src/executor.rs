@@ -154,6 +154,12 @@ impl<'a> TargetExecutor<'a> {
     }
 }
 
+/// Files and processes pile up over many inputs, so a passed quota is not laid to the last one.
+fn is_the_inputs_own(ending: Ending) -> bool {
+    use crucible_evidence::quota_signal::{PROCESSES, SCRATCH};
+    !matches!(ending, Ending::Stopped | Ending::Signalled(SCRATCH | PROCESSES))
+}
+
 /// The runtime's record, or how the process ended where it left none.
 fn fault(results: &Shared, outcome: Outcome) -> String {
     let record = results.fault();
@@ -179,7 +185,7 @@ impl<EM, S: HasExecutions, Z> Executor<EM, BytesInput, S, Z> for TargetExecutor<
         self.observers.0.clear();
         let started = Instant::now();
         let exit = match self.run_within_budget(input)? {
-            Some((outcome, cost)) if outcome.ending != Ending::Stopped => {
+            Some((outcome, cost)) if is_the_inputs_own(outcome.ending) => {
                 self.observe(outcome, cost)
             }
             _ => {

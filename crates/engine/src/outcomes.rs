@@ -37,6 +37,7 @@ impl Outcomes {
         }
         let hasher = FixedState::default();
         if !run.messages.is_empty() && self.seen.insert(hasher.hash_one(&run.messages)) {
+            let kind = if self.black_box { fine_kind } else { coarse_kind };
             return Some(Outcome::Rejected(kind(&run.messages, input)));
         }
         if !self.black_box || !run.messages.is_empty() && run.stages.unwrap_or(0) == 0 {
@@ -51,24 +52,27 @@ impl Outcomes {
     }
 }
 
-/// A message's own words: without numbers, quotations, dotted names and what it echoes of the input.
-fn kind(messages: &str, input: &[u8]) -> u64 {
-    let unquoted = messages.split(['\'', '"']).next().unwrap_or(messages);
-    let last = messages
-        .rsplit(['\'', '"'])
-        .next()
-        .filter(|_| unquoted.len() < messages.len())
-        .unwrap_or_default();
-    let words = unquoted
-        .split_whitespace()
-        .chain(last.split_whitespace())
-        .map(|word| word.trim_end_matches([':', ',', ';']));
-    let is_own = |word: &&str| {
-        word.len() > 4
+/// Beside coverage, a rough sorting of complaints is enough.
+fn coarse_kind(messages: &str, input: &[u8]) -> u64 {
+    FixedState::default().hash_one(own_words(messages, 5, input).collect::<Vec<_>>())
+}
+
+/// Without it they are all that there is, so each line and each short word counts.
+fn fine_kind(messages: &str, input: &[u8]) -> u64 {
+    let words = messages.lines().flat_map(|line| own_words(line, 3, input));
+    FixedState::default().hash_one(words.collect::<Vec<_>>())
+}
+
+/// Without numbers, quotations, dotted names and what the text echoes of the input.
+fn own_words<'t>(text: &'t str, shortest: usize, input: &[u8]) -> impl Iterator<Item = &'t str> {
+    let mut parts = text.split(['\'', '"']);
+    let unquoted = [parts.next(), parts.next_back()].into_iter().flatten();
+    let words = unquoted.flat_map(str::split_whitespace);
+    words.map(|word| word.trim_end_matches([':', ',', ';'])).filter(move |word| {
+        word.len() >= shortest
             && word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
             && memchr::memmem::find(input, word.as_bytes()).is_none()
-    };
-    FixedState::default().hash_one(words.filter(is_own).collect::<Vec<_>>())
+    })
 }
 
 #[cfg(test)]
@@ -86,7 +90,14 @@ mod tests {
     }
 
     #[test]
+    fn a_commands_error_counts_between_lines_that_quote() {
+        let said = |error| fine_kind(&format!("loading 'x'\n{error}\nfailed on 'x'"), b"");
+        assert_ne!(said("bad rank"), said("bad type"));
+    }
+
+    #[test]
     fn values_and_echoes_make_no_new_kind() {
+        let kind = coarse_kind;
         let first = kind("tensor 'a b' has wrong shape; expected 8, under alpha", b"alpha");
         assert_eq!(
             first,

@@ -19,6 +19,9 @@ const SANITIZERS: [&str; 5] = ["ASAN", "UBSAN", "LSAN", "MSAN", "TSAN"];
 const PREBUILT: &str = ":detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:\
                         detect_odr_violation=0:detect_container_overflow=0:verify_asan_link_order=0";
 
+/// A program's own handler may end it with a code that passes for a rejection, so none is let in.
+const OUR_HANDLERS: &str = ":handle_segv=2:handle_sigbus=2:handle_sigfpe=2";
+
 /// `extra` is added to the options of every sanitizer.
 pub(crate) fn variables(
     settings: &Settings,
@@ -42,12 +45,13 @@ pub(crate) fn variables(
     };
     let prebuilt =
         |sanitizer| if sanitizer == "ASAN" && settings.is_hosted() { PREBUILT } else { "" };
+    let handlers = if settings.is_hosted() { OUR_HANDLERS } else { "" };
     let mut variables = settings.environment.clone();
     for sanitizer in SANITIZERS {
         let options = variables.entry(format!("{sanitizer}_OPTIONS")).or_default();
         // Later options win, so the harness can change any that Crucible does not rely on.
         *options = [
-            &format!("{common}{}{}", own(sanitizer), prebuilt(sanitizer)),
+            &format!("{common}{handlers}{}{}", own(sanitizer), prebuilt(sanitizer)),
             options.as_str(),
             extra,
         ]

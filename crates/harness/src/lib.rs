@@ -23,7 +23,7 @@ pub use binary::Kind;
 pub use cache::cache_folder;
 pub use environment::Purpose;
 pub use error::HarnessError;
-pub use hosted::{Argument, Command, Preload, Python};
+pub use hosted::{Argument, Command, Preload, Python, installed_parts};
 pub use model_files::Files;
 pub use program::Program;
 pub use replay::{Execution, Replayer, Screening};

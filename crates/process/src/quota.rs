@@ -38,6 +38,9 @@ impl Quota {
     pub fn new(scratch: CString, more_bytes: u64) -> io::Result<Self> {
         let device = rustix::fs::stat(&*scratch)?.st_dev;
         let quota = Self { scratch, device, most_bytes: u64::MAX };
+        // A container's /dev/shm is small, and other targets share it.
+        let disk = rustix::fs::statvfs(&*quota.scratch)?;
+        let more_bytes = more_bytes.min(disk.f_bavail.saturating_mul(disk.f_frsize) / 2);
         let most_bytes = quota.measure_scratch().bytes.saturating_add(more_bytes);
         Ok(Self { most_bytes, ..quota })
     }

@@ -33,15 +33,15 @@ pub trait Dialect: Sync {
     }
 }
 
-/// Dialects of the report channel.
+/// Dialects of the report channel. The first one's headline quotes the input, which may imitate the rest.
 pub const SANITIZERS: &[&dyn Dialect] = &[
+    &runtime::Runtime,
     &signal::Signal,
     &asan::Asan,
     &ubsan::Ubsan,
     &msan::Msan,
     &lsan::Lsan,
     &tsan::Tsan,
-    &runtime::Runtime,
 ];
 
 /// Dialects that a target prints itself just before it ends.

@@ -8,7 +8,11 @@ use crate::{
 };
 use crucible_evidence::store::StoreError;
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 /// An upgrade of what lies here makes no other target.
 const SYSTEM_LIBRARIES: [&str; 2] = ["/usr/lib", "/usr/lib64"];
@@ -28,6 +32,15 @@ impl Default for Command {
     }
 }
 
+fn is_shell(program: &Path) -> bool {
+    let mut start = [0; 64];
+    let read = File::open(program).and_then(|mut file| file.read(&mut start)).unwrap_or(0);
+    let start = String::from_utf8_lossy(&start[..read]);
+    let interpreter = start.strip_prefix("#!").and_then(|rest| rest.lines().next());
+    let line = interpreter.unwrap_or(program.to_str().unwrap_or_default());
+    line.split([' ', '/']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word))
+}
+
 impl Command {
     pub(super) fn start(&self, settings: &Settings, runtime: &Path) -> Result<Start, HarnessError> {
         let Some((name, arguments)) = self.run.split_first() else {
@@ -35,6 +48,11 @@ impl Command {
         };
         let program = find_program(Path::new(name))?;
         let program = program.canonicalize().map_err(StoreError::reading(&program))?;
+        // The controls would be planted in the shell, and vouch for a program that they never reached.
+        if !arguments.iter().any(|word| word.contains("@@")) && is_shell(&program) {
+            let why = "a shell or its script must hand the model on by its path, with @@";
+            return Err(HarnessError::Binding(why.into()));
+        }
         let preload = settings.preload.map_or_else(|| possible_preload(&program), Ok)?;
 
         let is_file = |word: &&String| word.starts_with('/') && Path::new(word).is_file();

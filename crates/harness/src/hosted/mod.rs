@@ -5,7 +5,7 @@ mod command;
 mod python;
 
 pub use command::Command;
-pub use python::{Argument, Python, write_seeds};
+pub use python::{Argument, Python, installed_parts, write_seeds};
 
 use crate::{
     Files, HarnessError, Kind, Settings,
@@ -110,10 +110,15 @@ impl Host {
         } = start;
         readable.extend(preload.library()?.into_iter().chain([runtime.clone()]));
         let companions = settings.files.as_ref().map_or(Ok(Vec::new()), Files::layout)?;
-        code.extend(companions.into_iter().map(|(file, _)| file));
+        let (companions, names): (Vec<_>, Vec<_>) = companions.into_iter().unzip();
+        code.extend(companions);
         code.extend(settings.readable.iter().filter(|path| path.is_file()).cloned());
         code.push(runtime.join(LIBRARY));
-        let mut parts = vec![description, format!("{preload:?}")];
+        let model = settings.files.as_ref().map(|files| (&files.name, files.confined));
+        let mut parts = vec![
+            description,
+            format!("{preload:?} {model:?} {names:?} {:?}", settings.environment),
+        ];
         for file in &code {
             parts.push(Sha256::of_file(file).map_err(StoreError::reading(file))?.to_string());
         }

@@ -46,7 +46,7 @@ impl Default for Python {
     }
 }
 
-/// What the interpreter says of itself under the user's environment, which the target will lack.
+/// What the interpreter says of itself.
 struct Installation {
     executable: String,
     prefixes: Vec<PathBuf>,
@@ -56,7 +56,8 @@ struct Installation {
 
 impl Python {
     fn installation(&self) -> Result<Installation, HarnessError> {
-        let said = Tool::new(find_program(&self.interpreter)?).args(["-c", WHERE_IT_IS]).run()?;
+        // A PYTHONPATH of `.` would open the whole working folder to the target.
+        let said = Tool::new(find_program(&self.interpreter)?).args(["-Ec", WHERE_IT_IS]).run()?;
         let mut said = said.split('\0');
         let executable = said.next().unwrap_or_default().into();
         let prefixes = said.by_ref().take(2).map(Into::into).collect();
@@ -91,7 +92,8 @@ impl Python {
         for folder in path.iter().filter(|folder| !is_standard(folder)) {
             code.extend(modules_in(folder)?);
         }
-        let readable = [prefixes, path, vec![driver]].concat();
+        let parts = prefixes.iter().flat_map(|prefix| installed_parts(prefix));
+        let readable = parts.chain(path).chain([driver]).collect();
         Ok(Start {
             program: executable.clone().into(),
             // A virtual environment is found by this name, and the program is what it links to.
@@ -108,6 +110,12 @@ impl Python {
             ],
         })
     }
+}
+
+/// What a program needs of its prefix. The rest may be the project that a virtual environment is in.
+pub fn installed_parts(prefix: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let parts = ["bin", "lib", "lib64", "pyvenv.cfg"].map(|part| prefix.join(part));
+    parts.into_iter().filter(|part| part.exists())
 }
 
 /// The files that stand for all that can be imported from `folder`. An installer's `RECORD` holds

@@ -68,8 +68,8 @@ impl Pending<'_> {
                 "trial {number} of {arm} executed nothing, so it does not count: {advice}"
             ));
         }
-        // libFuzzer begins each of its processes with the empty input.
-        if executions <= crashes {
+        // libFuzzer begins each of its processes with the empty input, and counts its last crash late.
+        if crashes > 0 && executions <= crashes + 1 {
             return refuse(format!(
                 "every execution of trial {number} of {arm} crashed, so it does not count: does the \
                  harness survive an empty input?"
