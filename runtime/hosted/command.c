@@ -66,7 +66,9 @@ static void crucible_end_strays(void) {
 }
 
 static void crucible_end_by(int number) {
-    signal(number, SIG_DFL);
+    // The sanitizer lets no call of the C library replace its handlers. All zeros is the default action.
+    uint64_t action[4] = {0};
+    syscall(SYS_rt_sigaction, number, action, NULL, sizeof(uint64_t));
     raise(number);
 }
 

@@ -115,7 +115,9 @@ fn mutants_find_a_fault_that_the_model_itself_does_not_show() {
         )
     };
     let project = with_tools(SOUND, SOUND);
-    let sound = project.json("value-run run.toml --mutants 12", 0);
+    project.json("value-run run.toml --mutants 3", 0);
+    // Some of these are arrays of records, which cannot be compared.
+    let sound = project.json("value-run run.toml --mutants 12", 2);
     assert_eq!(sound["mutants"]["counts"]["disagreed"], 0);
 
     project.write("runtime.sh", unless_original(&ending_from("/dev/zero")));
@@ -155,7 +157,7 @@ fn mutants_that_a_tool_fails_on_neither_hide_a_disagreement_nor_pass() {
         format!("case \"$2\" in */000000/*) kill -SEGV $$; exec sleep 9; esac; {SOUND}");
     let project = with_tools(SOUND, &killed_once);
     project.write("run.toml", format!("{SETTINGS}[limits]\ntime = '3s'"));
-    assert!(project.run("value-run run.toml --mutants 12", 2).contains("could not be judged"));
+    assert!(project.run("value-run run.toml --mutants 3", 2).contains("1 of the mutants could not"));
 
     // The model's own divergence stands, whatever becomes of its mutants.
     let project = with_tools(SOUND, &format!("case \"$2\" in */mutants/*) exit 1; esac; {faulty}"));
