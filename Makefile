@@ -20,7 +20,7 @@ test:
 
 # The harnesses whose runtimes take too long to build for `make test`.
 test-heavy:
-	scripts/setup test
+	scripts/setup heavy
 	$(MAKE) build
 	cargo test --release --locked --test catalogue --test ggml_seeds --test guides -- --ignored
 

@@ -3,7 +3,7 @@ use crate::{
     topology::{heading, row},
 };
 use anyhow::{Context, Error, Result};
-use crucible_evidence::campaign::Progress;
+use crucible_evidence::campaign::{Feedback, Progress};
 use crucible_harness::catalogue;
 use crucible_workflow::{
     Status,
@@ -27,7 +27,9 @@ impl Status for Notes {
 
 pub fn run(mut names: Vec<String>, seconds: u64, trials: u16, out: &Path) -> Result<()> {
     if names.is_empty() {
-        names = catalogue::all()?.into_iter().map(|harness| harness.name).collect();
+        let mut harnesses = catalogue::all()?;
+        harnesses.retain(|harness| harness.settings.feedback() == Feedback::Instrumented);
+        names = harnesses.into_iter().map(|harness| harness.name).collect();
     }
     let arms = ARMS.map(|arm| Arm::new(arm, None).map_err(Error::msg));
     let arms = arms.into_iter().collect::<Result<Vec<_>>>()?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use crucible_evidence::store;
 use crucible_formats::Format;
-use crucible_harness::catalogue::{self, Harness};
+use crucible_workflow::support::{self, Row};
 use std::path::{Path, PathBuf};
 
 fn path() -> PathBuf {
@@ -29,13 +29,13 @@ fn label(value: impl serde::Serialize) -> String {
 }
 
 fn page() -> Result<String> {
-    let (mut formats, harnesses) = (crucible_formats::all().to_vec(), catalogue::all()?);
+    let (mut formats, harnesses) = (crucible_formats::all().to_vec(), support::rows()?);
     formats.sort_by_key(|format| format.name());
     let mut page = String::from(
         "# Topology\n\n`cargo run -p xtask topology` writes this page from the code, and a test \
          holds it to the code.\n\n## Harnesses\n\n",
     );
-    page += &heading(&["Name", "Format", "Tier", "Support", "Package", "What it does"]);
+    page += &heading(&["Name", "Format", "Tier", "Feedback", "Support", "Package", "What it does"]);
     page.extend(harnesses.iter().map(harness_row));
     page += "\n## Formats\n\n";
     page += &heading(&["Name", "Extension", "Strategies that keep valid", "That break", "Seeds"]);
@@ -51,13 +51,14 @@ fn page() -> Result<String> {
     Ok(page)
 }
 
-fn harness_row(harness: &Harness) -> String {
+fn harness_row(harness: &Row) -> String {
     row(&[
         &format!("`{}`", harness.name),
-        &label(&harness.settings.format),
-        &label(harness.settings.tier),
+        &label(&harness.format),
+        &label(harness.tier),
+        &label(harness.feedback),
         &label(harness.support),
-        &format!("{} {}", harness.package.name, harness.package.version),
+        &label(&harness.package),
         &harness.summary,
     ])
 }

@@ -61,7 +61,8 @@ const SOURCELESS_FUNCTIONS: &str = "malloc calloc realloc reallocarray free cfre
 const SOURCELESS_PREFIXES: &[&str] = &["core::", "alloc::", "operator new", "operator delete"];
 
 const ABORT_HELPERS: &str = "die fatal fail panic fatal_error check_failed check_fail assert_fail \
-    assert_failed assertion_failed abort_message ggml_print_backtrace ggml_uncaught_exception";
+    assert_failed assertion_failed abort_message ggml_print_backtrace ggml_uncaught_exception \
+    et_pal_abort pal_abort runtime_abort";
 
 fn listed(list: &str, matches: impl Fn(&str) -> bool) -> bool {
     list.split(' ').any(matches)

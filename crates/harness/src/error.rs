@@ -10,6 +10,8 @@ pub enum HarnessError {
     Process(#[from] ProcessError),
     #[error("{name:?} is neither a file nor a harness of the catalogue ({known})")]
     Unknown { name: String, known: String },
+    #[error("{name} is unavailable. {reason}")]
+    Unavailable { name: String, reason: String },
     #[error("{path}: {cause}")]
     Settings { path: PathBuf, cause: Box<toml::de::Error> },
     #[error("{name} is missing; it is needed {purpose}. Install it with: {install}")]
@@ -18,6 +20,10 @@ pub enum HarnessError {
     PackageNotFound(String),
     #[error("{0} is not a source tree to build: it has no CMakeLists.txt")]
     NotASourceTree(PathBuf),
+    #[error("{path} is not an installed build of {name}: it has no {folder}/")]
+    NotInstalled { path: PathBuf, name: String, folder: String },
+    #[error("{0} is a Python function or a command, which only Crucible's own engine runs")]
+    OwnEngineOnly(String),
     #[error("{name} is written in Rust: {why}")]
     RustRuntime { name: String, why: &'static str },
     #[error("--source goes with a harness of the catalogue, and {0} is a file")]

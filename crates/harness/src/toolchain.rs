@@ -7,7 +7,7 @@ use std::path::PathBuf;
 pub struct Requirement {
     pub name: &'static str,
     pub purpose: &'static str,
-    /// Debian's packages; none for what Rust's own installer brings.
+    /// Debian's packages; none for what it does not have.
     packages: &'static str,
     locate: fn(&Self) -> Option<PathBuf>,
 }
@@ -23,6 +23,27 @@ pub const CMAKE: Requirement = program("cmake", "to build a runtime", "cmake");
 pub const MAKE: Requirement = program("make", "to build a runtime", "make");
 pub const CARGO: Requirement = program("cargo", "to fetch pinned packages", "");
 pub const PIP: Requirement = program("pip3", "to fetch runtimes from PyPI", "python3-pip");
+pub const PYTHON: Requirement = program("python3", "to run runtimes from wheels", "python3");
+pub const MICROMAMBA: Requirement = program("micromamba", "to install PyTorch's CPU build", "");
+pub const APT: Requirement = program("apt-get", "to fetch PyTorch's source from Debian 12", "apt");
+pub const LIBTORCH: Requirement = Requirement {
+    name: "libtorch",
+    purpose: "to build PyTorch's unpickler",
+    packages: "libtorch-dev",
+    locate: |_| system_header("torch/script.h"),
+};
+pub const JSON: Requirement = Requirement {
+    name: "nlohmann/json",
+    purpose: "to build MLX",
+    packages: "nlohmann-json3-dev",
+    locate: |_| system_header("nlohmann/json.hpp"),
+};
+pub const FMT: Requirement = Requirement {
+    name: "fmt",
+    purpose: "to build MLX",
+    packages: "libfmt-dev",
+    locate: |_| system_header("fmt/format.h"),
+};
 pub const PROTOC: Requirement = program("protoc", "to build ONNX", "protobuf-compiler");
 pub const PROTOBUF: Requirement = Requirement {
     name: "libprotobuf",
@@ -51,7 +72,20 @@ pub const LLVM_HEADERS: Requirement = Requirement {
 };
 
 pub const REQUIRED: [Requirement; 7] = [CLANG, CLANGXX, SANITIZERS, LINKER, CMAKE, MAKE, CARGO];
-pub const OPTIONAL: [Requirement; 6] = [LLVM_HEADERS, PROFDATA, COV, PIP, PROTOC, PROTOBUF];
+pub const OPTIONAL: [Requirement; 12] = [
+    LLVM_HEADERS,
+    PROFDATA,
+    COV,
+    PYTHON,
+    PIP,
+    MICROMAMBA,
+    PROTOC,
+    PROTOBUF,
+    JSON,
+    FMT,
+    APT,
+    LIBTORCH,
+];
 
 impl Requirement {
     pub fn find(&self) -> Result<PathBuf, HarnessError> {
@@ -64,10 +98,15 @@ impl Requirement {
 
     pub fn install_command(&self) -> String {
         match self.packages {
+            "" if self.name == MICROMAMBA.name => "the package micromamba of conda-forge".into(),
             "" => "rustup, from https://rustup.rs".into(),
             packages => format!("sudo apt-get install -y {packages}"),
         }
     }
+}
+
+fn system_header(name: &str) -> Option<PathBuf> {
+    Some(PathBuf::from("/usr/include").join(name)).filter(|path| path.is_file())
 }
 
 fn clang_file(name: &str) -> Option<PathBuf> {

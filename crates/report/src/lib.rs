@@ -11,6 +11,7 @@ mod source_path;
 mod units;
 
 pub use experiment::{experiment_html, experiment_lines};
+pub use markdown::escape as markdown_text;
 
 use crucible_evidence::{campaign::CampaignRecord, findings::TriageRecord, store};
 use serde::Serialize;

@@ -18,7 +18,7 @@ pub fn render(page: &Page) -> Result<String, Error> {
 
 /// For the middle of a line or a table's cell. Bare addresses are broken up too, since forges
 /// turn them into links.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let text = terminal_line(text);
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {

@@ -10,6 +10,7 @@ mod mapped;
 pub mod reports;
 pub mod seeds;
 pub mod strategy_stats;
+pub mod support;
 pub mod verify_fix;
 
 pub use mapped::Mapped;

@@ -1,9 +1,8 @@
-use super::Outcome;
+use super::{Outcome, catalogue};
 use crate::{arguments::EngineArg, console::Console};
 use crucible_evidence::{Manifest, Sha256, store::StoreError};
 use crucible_harness::{
     build::{Driver, Recipe, compiler_flags},
-    catalogue,
     template::{self, Template},
 };
 use crucible_triage::Verdict;
@@ -15,6 +14,8 @@ use std::path::{Path, PathBuf};
 pub enum Command {
     /// Show the catalogue
     List,
+    /// Build the catalogue, run every control, and write the support table
+    Verify(catalogue::VerifyArgs),
     /// Build a catalogue harness or your own entry point, and print the binary's path
     Build(BuildArgs),
     /// Start a folder with an entry point and a harness.toml for your own loader
@@ -68,7 +69,8 @@ pub fn run(command: Command, console: &Console) -> Outcome {
             let flags = compiler_flags()?;
             console.result(&json!({ "flags": flags }), || vec![flags.join(" ")])?;
         }
-        Command::List => list(console)?,
+        Command::List => catalogue::list(console)?,
+        Command::Verify(args) => return catalogue::verify(args, console),
         Command::Build(args) => build(args, console)?,
     }
     Ok(Verdict::Holds)
@@ -87,30 +89,6 @@ fn new(folder: &Path, template: Template<'_>, console: &Console) -> anyhow::Resu
         }
     };
     console.result(&json!({ "entry": entry }), || vec![next])
-}
-
-fn list(console: &Console) -> anyhow::Result<()> {
-    let row = |harness: catalogue::Harness| {
-        json!({
-            "name": harness.name,
-            "format": harness.settings.format,
-            "tier": harness.settings.tier,
-            "feedback": "instrumented",
-            "support": harness.support,
-            "package": format!("{} {}", harness.package.name, harness.package.version),
-            "summary": harness.summary,
-        })
-    };
-    let rows: Vec<_> = catalogue::all()?.into_iter().map(row).collect();
-    console.result(&json!({ "harnesses": rows }), || {
-        let line = |[name, format, tier, support, summary]: [&str; 5]| {
-            format!("{name:<36}{format:<15}{tier:<11}{support:<10}{summary}")
-        };
-        let columns = ["name", "format", "tier", "support", "summary"];
-        let body =
-            rows.iter().map(|row| line(columns.map(|column| row[column].as_str().unwrap_or("-"))));
-        [line(columns).to_uppercase()].into_iter().chain(body).collect()
-    })
 }
 
 fn build(args: BuildArgs, console: &Console) -> anyhow::Result<()> {

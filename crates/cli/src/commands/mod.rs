@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod capability;
+mod catalogue;
 mod corpus;
 mod coverage;
 mod decide;

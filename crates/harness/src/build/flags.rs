@@ -49,7 +49,7 @@ impl Driver {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Compiler {
     pub c: PathBuf,
     pub cxx: PathBuf,

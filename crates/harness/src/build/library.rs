@@ -67,7 +67,7 @@ pub(super) fn build(
                 Tool::new(toolchain::CMAKE.find()?).envs(compiler.environment.clone()),
             )
         };
-        let step = format!("building {} with sanitizers", harness.package.folder);
+        let step = format!("building {} with sanitizers", harness.runtime());
         progress(&format!("{step} (some minutes, the first time)"));
         if !folder.join("Makefile").exists() {
             tool()?

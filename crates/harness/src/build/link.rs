@@ -39,11 +39,21 @@ impl Link {
                     .push(compiler.c.with_file_name("utils/aflpp_driver/libAFLDriver.a").into());
             }
         }
+        Ok(Self::finished(compiler, arguments, inputs))
+    }
+
+    /// For a program that has its own `main`.
+    pub fn program(compiler: Compiler, inputs: Vec<OsString>) -> Self {
+        let flags = compiler.flags.iter().map(Into::into).collect();
+        Self::finished(compiler, flags, inputs)
+    }
+
+    fn finished(compiler: Compiler, mut arguments: Vec<OsString>, inputs: Vec<OsString>) -> Self {
         arguments.extend(inputs);
         // The C driver picks each file's language by its name, so C++ support is asked for here.
         let ending = ["-fsanitize-link-c++-runtime", "-lstdc++", "-lm", "-fuse-ld=lld-19"];
         arguments.extend(ending.map(Into::into));
-        Ok(Self { compiler, arguments })
+        Self { compiler, arguments }
     }
 
     /// Changes when the command does, or an archive that it names.

@@ -2,21 +2,19 @@
 
 pub mod afl;
 mod cargo;
+mod catalogued;
 mod flags;
 mod library;
 mod link;
 mod package;
+mod program;
 pub(crate) mod runtime;
 
+pub use catalogued::library_arguments;
 pub use flags::{Driver, UBSAN_CHECKS, compiler_flags};
 pub use link::mutator_library;
 
-use crate::{
-    HarnessError, Settings,
-    cache::{self, Slot},
-    catalogue,
-    settings::parse_toml,
-};
+use crate::{HarnessError, Settings, cache::Slot, catalogue, hosted, settings::parse_toml};
 use crucible_evidence::{
     Sha256,
     store::{self, StoreError},
@@ -63,7 +61,8 @@ fn existing(path: &Path) -> Result<PathBuf, StoreError> {
 /// All that is known about a binary before it is linked.
 struct Prepared {
     label: String,
-    link: Link,
+    /// None for a Python function or a command.
+    link: Option<Link>,
     working_folder: PathBuf,
     settings: Settings,
     package: Option<String>,
@@ -89,11 +88,9 @@ impl Recipe {
     /// Builds into the cache, or finds the build there.
     pub fn build(&self, driver: Driver, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
         let prepared = self.prepare(driver, progress)?;
-        let slot = Slot::open(
-            &format!("harnesses/{}", driver.label()),
-            &prepared.label,
-            [prepared.link.fingerprint()],
-        )?;
+        let Prepared { label, link, settings, .. } = &prepared;
+        let key = link.as_ref().map_or_else(|| format!("{settings:?}"), Link::fingerprint);
+        let slot = Slot::open(&format!("harnesses/{}", driver.label()), label, [key])?;
         let binary = slot.folder.join(prepared.label.replace('/', "-"));
         match self {
             Self::Catalogue { .. } => _ = slot.once(|_| self.link(prepared, &binary, progress))?,
@@ -120,8 +117,13 @@ impl Recipe {
         progress: Progress<'_>,
     ) -> Result<(), HarnessError> {
         let Prepared { label, link, working_folder, settings, package, source_root } = prepared;
-        progress(&format!("linking {label}"));
-        link.run(&working_folder, binary)?;
+        match link {
+            Some(link) => {
+                progress(&format!("linking {label}"));
+                link.run(&working_folder, binary)?;
+            }
+            None => hosted::bind(&settings, binary)?,
+        }
         let digest = Sha256::of_file(binary).map_err(StoreError::reading(binary))?;
         let record =
             BuildRecord { binary: digest, recipe: self.clone(), settings, package, source_root };
@@ -131,7 +133,7 @@ impl Recipe {
     fn prepare(&self, driver: Driver, progress: Progress<'_>) -> Result<Prepared, HarnessError> {
         match self {
             Self::Catalogue { name, source } => {
-                prepare_catalogue(name, source.as_deref(), driver, progress)
+                catalogued::prepare(name, source.as_deref(), driver, progress)
             }
             Self::Entry { file, arguments, working_folder } => {
                 let settings = settings_beside(file)?;
@@ -141,7 +143,7 @@ impl Recipe {
                 let inside = file.starts_with(working_folder);
                 Ok(Prepared {
                     label: file.file_stem().unwrap_or_default().to_string_lossy().into(),
-                    link: Link::new(driver, compiler, &settings, inputs)?,
+                    link: Some(Link::new(driver, compiler, &settings, inputs)?),
                     working_folder: working_folder.clone(),
                     settings,
                     package: None,
@@ -161,73 +163,4 @@ pub(crate) fn settings_beside(entry: &Path) -> Result<Settings, HarnessError> {
     let mut settings: Settings = parse_toml(&path, &store::read(&path)?)?;
     settings.anchor(&entry.with_file_name(""))?;
     Ok(settings)
-}
-
-/// A runtime's instrumented libraries.
-struct Built {
-    source: PathBuf,
-    /// What an entry point needs on its command line: include folders and archives.
-    arguments: Vec<String>,
-}
-
-fn build_runtime(
-    harness: &catalogue::Harness,
-    checkout: Option<&Path>,
-    compiler: &Compiler,
-    progress: Progress<'_>,
-) -> Result<Built, HarnessError> {
-    let source = match checkout {
-        Some(checkout) => checkout.to_owned(),
-        None => package::source_of(&harness.package, progress)?,
-    };
-    let mut arguments = Vec::new();
-    for cmake in &harness.builds {
-        let built =
-            library::build(harness, cmake, &source, checkout.is_none(), compiler, progress)?;
-        let [source, built] = [&source, &built].map(|folder| folder.display().to_string());
-        arguments.extend(cmake.includes.iter().map(|include| format!("-I{source}/{include}")));
-        arguments.extend(cmake.libraries.iter().map(|library| format!("{built}/{library}")));
-        arguments
-            .extend(cmake.arguments.iter().map(|argument| argument.replace("{build}", &built)));
-    }
-    Ok(Built { source, arguments })
-}
-
-/// The compiler arguments that give another entry point the pinned runtime of a catalogue harness.
-pub fn library_arguments(
-    name: &str,
-    driver: Driver,
-    progress: Progress<'_>,
-) -> Result<Vec<String>, HarnessError> {
-    let harness = catalogue::find(name)?;
-    let compiler = Compiler::new(driver, &harness.settings.sanitizers, progress)?;
-    Ok(build_runtime(&harness, None, &compiler, progress)?.arguments)
-}
-
-fn prepare_catalogue(
-    name: &str,
-    checkout: Option<&Path>,
-    driver: Driver,
-    progress: Progress<'_>,
-) -> Result<Prepared, HarnessError> {
-    let harness = catalogue::find(name)?;
-    let compiler = Compiler::new(driver, &harness.settings.sanitizers, progress)?;
-    let Built { source, arguments } = build_runtime(&harness, checkout, &compiler, progress)?;
-    let catalogue::Package { name, version, folder, .. } = &harness.package;
-    let package = checkout.map_or(format!("{name} {version}"), |checkout| {
-        format!("the checkout at {}", checkout.display())
-    });
-    let entries = cache::unpack(folder, harness.files)?;
-    let inputs = [entries.join(&harness.entry).into()]
-        .into_iter()
-        .chain(arguments.iter().map(Into::into))
-        .collect();
-    Ok(Prepared {
-        link: Link::new(driver, compiler, &harness.settings, inputs)?,
-        label: harness.name,
-        working_folder: entries,
-        settings: harness.settings,
-        package: Some(package),
-        source_root: source,
-    })
 }

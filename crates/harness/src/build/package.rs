@@ -1,4 +1,4 @@
-//! Fetching a pinned package through cargo or pip, with the user's own registry settings.
+//! Fetching a pinned package through cargo, pip, apt or micromamba, with the user's own registry settings.
 
 use super::Progress;
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
 use crucible_evidence::store;
 use crucible_process::Tool;
 use serde::Deserialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -23,17 +23,63 @@ struct Listed {
     manifest_path: PathBuf,
 }
 
-/// The runtime's source within its pinned package.
+/// The runtime's source within its pinned package, or the folder in which a prebuilt one is installed.
 pub(super) fn source_of(
     package: &Package,
     progress: Progress<'_>,
 ) -> Result<PathBuf, HarnessError> {
-    let Package { registry, name, version, folder } = package;
+    let Package { registry, name, version, folder, .. } = package;
     let unpacked = match registry {
         Registry::Crates => fetch(name, version, progress)?,
         Registry::Pypi => fetch_source_distribution(name, version, progress)?,
+        Registry::Debian => fetch_debian_source(name, version, progress)?,
+        Registry::Wheel => return install_wheels(package, progress),
+        Registry::Conda => return install_environment(package, progress),
     };
     Ok(unpacked.join(folder))
+}
+
+/// Fills a folder of the cache by `client`, which is told where. `host` is what else it depends on.
+fn install(
+    package: &Package,
+    host: &str,
+    progress: Progress<'_>,
+    client: impl FnOnce(&Path) -> Result<Tool, HarnessError>,
+) -> Result<PathBuf, HarnessError> {
+    const INSTALLED: &str = "installed";
+    let Package { name, version, with, .. } = package;
+    let slot = Slot::open("packages", name, [host, version, &with.join(" ")])?.once(|slot| {
+        let folder = slot.join(INSTALLED);
+        // Neither client finishes what an interrupted one began.
+        if folder.exists() {
+            std::fs::remove_dir_all(&folder).map_err(store::StoreError::writing(&folder))?;
+        }
+        progress(&format!("installing {package}"));
+        let client = client(&folder)?.arg(format!("{name}=={version}")).args(with);
+        client.run_with_progress(&|line| {
+            progress(&format!("installing {package}: {}", line.trim()));
+        })?;
+        Ok(())
+    })?;
+    Ok(slot.join(INSTALLED))
+}
+
+/// Only what is pinned is installed, and no package's code runs for that.
+fn install_wheels(package: &Package, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
+    let python = toolchain::PYTHON.find()?;
+    let version = Tool::new(&python).arg("-V").run()?;
+    install(package, &version, progress, |folder| {
+        toolchain::PIP.find()?;
+        let pip = Tool::new(&python).args(["-u", "-m", "pip", "install", "--no-input"]);
+        Ok(pip.args(["--no-deps", "--no-compile", "--only-binary=:all:", "--target"]).arg(folder))
+    })
+}
+
+fn install_environment(package: &Package, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
+    install(package, "conda", progress, |folder| {
+        let create = Tool::new(toolchain::MICROMAMBA.find()?).args(["create", "--yes", "--no-pyc"]);
+        Ok(create.args(["--override-channels", "--channel=conda-forge", "--prefix"]).arg(folder))
+    })
 }
 
 /// The folder into which the archive was unpacked.
@@ -47,15 +93,48 @@ fn fetch_source_distribution(
         Tool::new(toolchain::PIP.find()?)
             .folder(folder)
             .args(["download", "--no-input", "--no-deps", "--dest", ".", "--no-binary", name])
+            // The newer resolver refuses ncnn, whose metadata takes its version from today's date.
+            .arg("--use-deprecated=legacy-resolver")
             .arg(format!("{name}=={version}"))
             .run()?;
-        let archive = format!("{name}-{version}.tar.gz");
-        Tool::new(toolchain::CMAKE.find()?)
-            .folder(folder)
-            .args(["-E", "tar", "xf", &archive])
-            .run()?;
-        Ok(())
+        unpack(folder, &format!("{name}-{version}.tar.gz"))
     })
+}
+
+/// Few systems list sources, so apt gets a list of its own, with the mirrors that it already uses.
+fn fetch_debian_source(
+    name: &str,
+    version: &str,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
+    Slot::open("packages", name, ["debian", version])?.once(|folder| {
+        progress(&format!("fetching {name} {version}"));
+        let apt = || Ok::<_, HarnessError>(Tool::new(toolchain::APT.find()?).folder(folder));
+        let mirrors = apt()?
+            .args(["indextargets", "--format", "deb-src $(REPO_URI) $(RELEASE) main"])
+            .args(["Origin: Debian", "Component: main", "Identifier: Packages"])
+            .run()?;
+        store::write(&folder.join("sources.list"), mirrors)?;
+        let own = [
+            ("Etc::SourceList", "sources.list"),
+            ("Etc::SourceParts", "apt"),
+            ("State::Lists", "apt"),
+            ("Cache", "apt"),
+        ]
+        .map(|(key, path)| format!("-oDir::{key}={}", folder.join(path).display()));
+        let lists = folder.join("apt/partial");
+        std::fs::create_dir_all(&lists).map_err(store::StoreError::writing(&lists))?;
+        apt()?.args(&own).arg("update").run()?;
+        let fetch = apt()?.args(&own).args(["source", "--download-only", "--tar-only"]);
+        fetch.arg(format!("{name}={version}")).run()?;
+        let upstream = version.rsplit_once('-').map_or(version, |(upstream, _)| upstream);
+        unpack(folder, &format!("{name}_{upstream}.orig.tar.xz"))
+    })
+}
+
+fn unpack(folder: &Path, archive: &str) -> Result<(), HarnessError> {
+    Tool::new(toolchain::CMAKE.find()?).folder(folder).args(["-E", "tar", "xf", archive]).run()?;
+    Ok(())
 }
 
 /// The folder into which cargo unpacked the crate.
