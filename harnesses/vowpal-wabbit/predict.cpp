@@ -1,0 +1,14 @@
+#include "crucible.h"
+#include "workspace.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    try {
+        const auto all = crucible_entry::load(data, size);
+        crucible_accept();
+        crucible_entry::with_example(*all, "", [&](auto &example) { all->predict(example); });
+        crucible_accept();
+    } catch (const std::exception &error) {
+        crucible_message(error.what());
+    }
+    return 0;
+}
