@@ -8,9 +8,12 @@ mod fixtures;
 mod keep_valid;
 mod minimize;
 mod repair;
+mod rpc;
+mod schemas;
 mod throughput;
 mod topology;
 mod triage;
+mod values;
 
 use clap::Parser;
 
@@ -18,6 +21,8 @@ use clap::Parser;
 enum Task {
     /// Write docs/topology.md from the code
     Topology,
+    /// Write schemas/ from the code
+    Schemas,
     /// Each harness of the catalogue against plain libFuzzer, as one table. It resumes
     Breadth {
         /// [default: all of them]
@@ -32,6 +37,11 @@ enum Task {
     /// A llama/model campaign against a bare loop over the same mutants
     Throughput {
         #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
+    /// The edges of rpc/commands and rpc/graph against plain libFuzzer's on rpc/raw
+    Rpc {
+        #[arg(long, default_value_t = 120)]
         seconds: u64,
     },
     /// A Python harness's executions per second, against a new interpreter for each input
@@ -61,6 +71,14 @@ enum Task {
     },
     /// Reproducer sizes against libFuzzer's -minimize_crash, in the same time
     Minimize,
+    /// value-diff and value-matrix against NumPy, and against hashing alone
+    Values {
+        /// The size of each large file
+        #[arg(long, default_value_t = 1024)]
+        mebibytes: u64,
+        #[arg(long, default_value_t = 3)]
+        rounds: u32,
+    },
     /// The architectures that repair alone, without fuzzing, gets to load and to decode
     Repair {
         /// llama/model, llama/infer, or a build of either against another checkout
@@ -72,10 +90,13 @@ fn main() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     match Task::parse() {
         Task::Topology => topology::write(),
+        Task::Schemas => schemas::write(),
+        Task::Values { mebibytes, rounds } => values::run(folder.path(), mebibytes, rounds),
         Task::Breadth { harnesses, seconds, trials, out } => {
             breadth::run(harnesses, seconds, trials, &out)
         }
         Task::Throughput { seconds } => throughput::run(folder.path(), seconds),
+        Task::Rpc { seconds } => rpc::run(folder.path(), seconds),
         Task::PythonPath { harness, seconds } => {
             black_box::python_path(folder.path(), &fixtures::catalogue(&harness)?, seconds)
         }

@@ -22,8 +22,11 @@ fn pass_their_controls_and_find_new_inputs(support: &str) {
         // The planted faults of a sanitizer that the runtime's compiler lacks do not apply.
         assert!(results[..3] == ["passed"; 3] && results.len() >= 11, "{name}: {results:?}");
         assert_eq!(campaign["harness"]["feedback"], row["feedback"], "{name}");
-        let format = row["format"].as_str().and_then(crucible_formats::by_name);
-        let seeds = format.map_or(0, |format| format.generate().len());
+        let seeds = match row["format"].as_str() {
+            Some(format) if format.starts_with("rpc-") => crucible_rpc::fuzz::SEEDS.len(),
+            Some(format) => crucible_formats::by_name(format).unwrap().generate().len(),
+            None => 0,
+        };
         let corpus = project.files(&format!("{name}/corpus")).len();
         // Two seconds give a black box too few executions to be sure of a new outcome.
         assert!(corpus > if row["feedback"] == "black-box" { 0 } else { seeds }, "{name}");

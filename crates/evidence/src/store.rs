@@ -104,14 +104,27 @@ pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
     fs::read(path).map_err(StoreError::reading(path))
 }
 
+/// `None` if there is more than `limit`. A pipe or a device has no size to ask for.
+pub fn read_at_most(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, StoreError> {
+    let mut bytes = Vec::new();
+    let read =
+        |file: fs::File| io::Read::read_to_end(&mut io::Read::take(file, limit + 1), &mut bytes);
+    let len = fs::File::open(path).and_then(read).map_err(StoreError::reading(path))?;
+    Ok((len as u64 <= limit).then_some(bytes))
+}
+
 pub fn read_record<T: DeserializeOwned>(path: &Path) -> Result<T, StoreError> {
+    parse_record(path, &read(path)?)
+}
+
+/// Like [`read_record`], for bytes that were read from `path` already.
+pub fn parse_record<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, StoreError> {
     #[derive(Deserialize)]
     struct Version {
         schema_version: u32,
     }
 
-    let bytes = read(path)?;
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let damaged = |cause| StoreError::Damaged { path: path.into(), cause };
     let Version { schema_version: found } = serde_json::from_slice(json).map_err(damaged)?;
     if found > SCHEMA_VERSION {

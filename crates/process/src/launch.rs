@@ -2,6 +2,7 @@
 
 use crate::{
     Capture, ProcessError, Sandbox,
+    loopback::Handover,
     quota::{Quota, SCRATCH_LIMIT},
     sandbox::{Access, Plan},
     wait_readable,
@@ -32,9 +33,11 @@ const FILE_SIZE_LIMIT: u64 = 1 << 30;
 /// A target about to start, with an empty environment and a scratch folder of its own.
 pub struct Launch {
     command: Command,
-    sandbox: Sandbox,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) handover: Option<Handover>,
     access: Access,
     passed: Vec<(OwnedFd, RawFd)>,
+    limits: Vec<(Resource, u64)>,
     home: TempDir,
     scratch_limit: u64,
 }
@@ -59,8 +62,10 @@ impl Launch {
         let mut launch = Self {
             command: Command::new(&program),
             sandbox,
+            handover: None,
             access: Access { readable: vec![program], writable: Vec::new() },
             passed: Vec::new(),
+            limits: vec![(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)],
             home,
             scratch_limit: SCRATCH_LIMIT,
         };
@@ -116,6 +121,14 @@ impl Launch {
         self
     }
 
+    /// Bounds each file that the target writes, and the private memory of each of its processes.
+    /// A sanitizer's shadow memory would count, so this is for targets without one.
+    pub fn limited(mut self, file_bytes: u64, memory_bytes: u64) -> Self {
+        self.limits.retain(|(resource, _)| *resource != Resource::Fsize);
+        self.limits.extend([(Resource::Fsize, file_bytes), (Resource::Data, memory_bytes)]);
+        self
+    }
+
     /// Gives the target `fd` under `number`, which must be above any that Crucible has open.
     pub(crate) fn pass(mut self, fd: impl Into<OwnedFd>, number: RawFd) -> Self {
         self.passed.push((fd.into(), number));
@@ -131,7 +144,7 @@ impl Launch {
     pub fn spawn(mut self) -> Result<Supervised, ProcessError> {
         let staging = self.home.path().join("root");
         fs::create_dir(&staging)?;
-        let plan = self.sandbox.plan(&self.access, &staging)?;
+        let plan = self.sandbox.plan(&self.access, &staging, self.handover.is_some())?;
         let scratch =
             CString::new(self.scratch().as_os_str().as_bytes()).map_err(io::Error::from)?;
         // Copies above every wanted number cannot be overwritten on their way there.
@@ -139,10 +152,12 @@ impl Launch {
         for (fd, _) in &mut self.passed {
             *fd = rustix::io::fcntl_dupfd_cloexec(&*fd, above)?;
         }
+        let (handover, limits) = (self.handover, self.limits);
         let (passed, quota) = (self.passed, Quota::new(scratch.clone(), self.scratch_limit)?);
         Supervised::spawn(self.command, plan, Some((self.home, quota)), move || {
             rustix::process::chdir(&*scratch)?;
-            for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, FILE_SIZE_LIMIT)] {
+            handover.iter().try_for_each(Handover::send)?;
+            for &(resource, most) in &limits {
                 let most = Some(
                     rustix::process::getrlimit(resource)
                         .maximum
@@ -219,6 +234,11 @@ impl Supervised {
         let warden = command.spawn().map_err(|cause| ProcessError::Start { program, cause })?;
         let ended = pidfd_open(Pid::from_child(&warden), PidfdFlags::empty())?;
         Ok(Self { warden, ended, lifeline, home })
+    }
+
+    /// The root of the tree.
+    pub(crate) fn id(&self) -> u32 {
+        self.warden.id()
     }
 
     pub fn scratch(&self) -> Option<PathBuf> {

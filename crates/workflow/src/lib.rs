@@ -8,9 +8,11 @@ pub mod formats;
 pub mod fuzz;
 mod mapped;
 pub mod reports;
+pub mod rpc;
 pub mod seeds;
 pub mod strategy_stats;
 pub mod support;
+pub mod value_run;
 pub mod verify_fix;
 
 pub use mapped::Mapped;
@@ -33,6 +35,12 @@ pub enum WorkflowError {
     Triage(#[from] TriageError),
     #[error(transparent)]
     Report(#[from] ReportError),
+    #[error(transparent)]
+    Process(#[from] crucible_process::ProcessError),
+    #[error(transparent)]
+    Values(#[from] crucible_values::ValuesError),
+    #[error(transparent)]
+    Rpc(#[from] crucible_rpc::RpcError),
     #[error("{0}")]
     Refused(String),
 }

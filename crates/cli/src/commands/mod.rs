@@ -17,7 +17,13 @@ mod mutate_stats;
 mod regress;
 mod replay;
 mod report;
+mod rpc;
 mod triage;
+mod value_diff;
+mod value_manifest;
+mod value_matrix;
+mod value_roundtrip;
+mod value_run;
 mod verify_fix;
 mod verify_mutators;
 
@@ -68,9 +74,23 @@ pub enum Command {
     /// Minimize and merge corpora
     #[command(subcommand)]
     Corpus(corpus::Command),
+    /// Check a ggml-rpc server that Crucible launches itself
+    #[command(subcommand)]
+    Rpc(rpc::Command),
     /// Compare fuzzers in repeated trials
     #[command(subcommand)]
     Experiment(experiment::Command),
+    /// Compare the tensors of two .npy, .npz or safetensors files
+    ValueDiff(value_diff::Args),
+    /// Compare every pair of files in a manifest
+    ValueMatrix(value_matrix::Args),
+    /// Verify three outputs of a model, and say whether its conversion or the runtime disagrees
+    ValueRoundtrip(value_roundtrip::Args),
+    /// Hash files, and write a manifest for value-matrix or value-roundtrip
+    #[command(subcommand)]
+    ValueManifest(value_manifest::Command),
+    /// Run a converter and runtimes on a model, write their receipts and compare the outputs
+    ValueRun(value_run::Args),
     /// Check that libFuzzer harnesses define Crucible's mutator and really call it
     VerifyMutators(verify_mutators::Args),
 }
@@ -97,7 +117,13 @@ impl Command {
             Self::VerifyFix(args) => verify_fix::run(args, console),
             Self::Coverage(args) => coverage::run(args, console),
             Self::Corpus(command) => corpus::run(command, console),
+            Self::Rpc(command) => rpc::run(command, console),
             Self::Experiment(command) => experiment::run(command, console),
+            Self::ValueDiff(args) => value_diff::run(args, console),
+            Self::ValueMatrix(args) => value_matrix::run(args, console),
+            Self::ValueRoundtrip(args) => value_roundtrip::run(args, console),
+            Self::ValueManifest(command) => value_manifest::run(command, console),
+            Self::ValueRun(args) => value_run::run(args, console),
             Self::VerifyMutators(args) => verify_mutators::run(args, console),
         }
     }

@@ -1,6 +1,8 @@
 //! From a row of the catalogue to what is linked or bound.
 
-use super::{Driver, Prepared, Progress, flags::Compiler, library, link::Link, package, program};
+use super::{
+    Driver, Prepared, Progress, flags::Compiler, library, link::Link, package, program, steps,
+};
 use crate::{
     HarnessError, Python, Settings, cache,
     catalogue::{self, Harness, Package, Registry},
@@ -13,14 +15,14 @@ use std::{
 };
 
 /// A runtime that is ready to be called.
-struct Built {
+pub(super) struct Built {
     /// Its source, or the folder in which it is installed.
-    source: PathBuf,
+    pub source: PathBuf,
     /// What an entry point needs on its command line: include folders and archives.
-    arguments: Vec<String>,
+    pub arguments: Vec<String>,
 }
 
-fn build_runtime(
+pub(super) fn build_runtime(
     harness: &Harness,
     checkout: Option<&Path>,
     compiler: &Compiler,
@@ -81,6 +83,10 @@ pub(super) fn prepare(
     let inputs = |file: &String| -> Vec<OsString> {
         [entries.join(file).into()].into_iter().chain(arguments.iter().map(Into::into)).collect()
     };
+    let program = |compiler, main: &String| {
+        let link = Link::without_engine(compiler, inputs(main));
+        program::linked(&link, &entries.join(main), progress)
+    };
     let importing = |python: Python| {
         let python = Python { entry: entries.join(&python.entry), ..python };
         let in_conda = harness.package.registry == Registry::Conda && checkout.is_none();
@@ -97,11 +103,11 @@ pub(super) fn prepare(
     let mut places = vec![("{source}", source.clone())];
     if let Some(writer) = &harness.writer {
         let written = match writer.ends_with(".py") {
-            true => program::written_by_python(&importing(Python {
+            true => steps::written_by_python(&importing(Python {
                 entry: writer.into(),
                 ..Python::default()
             })?),
-            false => program::written_by(&Link::program(compiler.clone(), inputs(writer))),
+            false => steps::written_by(&program(compiler.clone(), writer)?),
         };
         places.push(("{written}", written?));
     }
@@ -109,12 +115,12 @@ pub(super) fn prepare(
     match (&harness.entry, &mut settings.python) {
         (_, Some(python)) => {
             *python = importing(python.clone())?;
-            program::import_once(python, progress)?;
+            steps::import_once(python, progress)?;
         }
         (Some(entry), _) if settings.command.is_some() => {
             // It gets its sanitizer as any command does, by preloading.
-            let plain = Compiler { flags: vec!["-O1".into(), "-g".into()], ..compiler };
-            places.push(("{entry}", program::compiled(&Link::program(plain, inputs(entry)))?));
+            let plain = Compiler { flags: vec!["-O1".into()], ..compiler };
+            places.push(("{entry}", program(plain, entry)?));
         }
         (Some(entry), _) => link = Some(Link::new(driver, compiler, &settings, inputs(entry))?),
         (None, None) => {}

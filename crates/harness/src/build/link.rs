@@ -39,16 +39,16 @@ impl Link {
                     .push(compiler.c.with_file_name("utils/aflpp_driver/libAFLDriver.a").into());
             }
         }
-        Ok(Self::finished(compiler, arguments, inputs))
+        Ok(Self::finish(compiler, arguments, inputs))
     }
 
     /// For a program that has its own `main`.
-    pub fn program(compiler: Compiler, inputs: Vec<OsString>) -> Self {
-        let flags = compiler.flags.iter().map(Into::into).collect();
-        Self::finished(compiler, flags, inputs)
+    pub fn without_engine(compiler: Compiler, inputs: Vec<OsString>) -> Self {
+        let arguments = compiler.flags.iter().map(Into::into).chain(["-g".into()]).collect();
+        Self::finish(compiler, arguments, inputs)
     }
 
-    fn finished(compiler: Compiler, mut arguments: Vec<OsString>, inputs: Vec<OsString>) -> Self {
+    fn finish(compiler: Compiler, mut arguments: Vec<OsString>, inputs: Vec<OsString>) -> Self {
         arguments.extend(inputs);
         // The C driver picks each file's language by its name, so C++ support is asked for here.
         let ending = ["-fsanitize-link-c++-runtime", "-lstdc++", "-lm", "-fuse-ld=lld-19"];

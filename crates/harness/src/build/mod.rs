@@ -9,10 +9,12 @@ mod link;
 mod package;
 mod program;
 pub(crate) mod runtime;
+mod steps;
 
 pub use catalogued::library_arguments;
 pub use flags::{Driver, UBSAN_CHECKS, compiler_flags};
 pub use link::mutator_library;
+pub use program::{pinned_source, program};
 
 use crate::{HarnessError, Settings, cache::Slot, catalogue, hosted, settings::parse_toml};
 use crucible_evidence::{

@@ -1,67 +1,59 @@
-//! The catalogue's own programs, which run once as steps of a build.
+//! Building a program with a `main` of its own from the very libraries that a harness links.
 
-use super::{Progress, link::Link};
-use crate::{HarnessError, Python, cache::Slot, hosted, toolchain};
-use crucible_evidence::store::StoreError;
-use crucible_process::Tool;
-use std::{
-    fs,
-    path::{Path, PathBuf},
+use super::{
+    Driver, Progress,
+    catalogued::{Built, build_runtime},
+    flags::Compiler,
+    link::Link,
+    package,
 };
+use crate::{
+    HarnessError,
+    cache::{self, Slot},
+    catalogue,
+};
+use crucible_evidence::store;
+use std::path::{Path, PathBuf};
 
-const IMPORT: &str = "import runpy, sys; sys.path[:0] = sys.argv[2:]; runpy.run_path(sys.argv[1])";
-
-pub(super) fn compiled(link: &Link) -> Result<PathBuf, HarnessError> {
-    const PROGRAM: &str = "program";
-    let key = [link.fingerprint(), toolchain::compiler_identity()?];
-    let slot = Slot::open("programs", PROGRAM, key)?;
-    Ok(slot.once(|folder| link.run(folder, &folder.join(PROGRAM)))?.join(PROGRAM))
+/// Where the pinned source of a catalogue harness is.
+pub fn pinned_source(harness: &str, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
+    package::source_of(&catalogue::find(harness)?.package, progress)
 }
 
-/// The folder that `write` has filled. It holds nothing else, so all of it can be seeds.
-fn written(
-    key: String,
-    write: impl FnOnce(&Path) -> Result<(), HarnessError>,
+/// `main` is a file of the harness's folder, or an absolute path. Gives the binary in the cache.
+pub fn program(
+    harness: &str,
+    main: &Path,
+    checkout: Option<&Path>,
+    progress: Progress<'_>,
 ) -> Result<PathBuf, HarnessError> {
-    const FILES: &str = "files";
-    let slot = Slot::open("written", FILES, [key])?.once(|slot| {
-        let folder = slot.join(FILES);
-        // What an interrupted writer left.
-        let _ = fs::remove_dir_all(&folder);
-        fs::create_dir(&folder).map_err(StoreError::writing(&folder))?;
-        write(&folder)
+    let harness = catalogue::find(harness)?;
+    let compiler = Compiler::new(Driver::Crucible, &harness.settings.sanitizers, progress)?;
+    let Built { arguments, .. } = build_runtime(&harness, checkout, &compiler, progress)?;
+    let entries = cache::unpack(&harness.package.folder, harness.files)?;
+    let main = entries.join(main);
+    let inputs = [main.clone().into()].into_iter().chain(arguments.iter().map(Into::into));
+    linked(&Link::without_engine(compiler, inputs.collect()), &main, progress)
+}
+
+/// Runs `link`, which compiles `main`, unless the cache has its binary.
+pub(super) fn linked(
+    link: &Link,
+    main: &Path,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
+    let folder = main.parent().unwrap_or(main);
+    let label = main.file_stem().unwrap_or_default().to_string_lossy();
+    // The files beside it may be its headers.
+    let mut key = vec![link.fingerprint().into()];
+    for file in store::files_below(folder)? {
+        key.push(store::read(&file)?);
+    }
+    let slot = Slot::open("programs", &label, key)?;
+    let binary = slot.folder.join(&*label);
+    slot.once(|_| {
+        progress(&format!("linking {label}"));
+        link.run(folder, &binary)
     })?;
-    Ok(slot.join(FILES))
-}
-
-/// What a C or C++ program writes into its working folder.
-pub(super) fn written_by(link: &Link) -> Result<PathBuf, HarnessError> {
-    written(link.fingerprint(), |folder| {
-        let program = Tool::new(compiled(link)?).envs([("ASAN_OPTIONS", "detect_leaks=0")]);
-        program.folder(folder).run()?;
-        Ok(())
-    })
-}
-
-pub(super) fn written_by_python(python: &Python) -> Result<PathBuf, HarnessError> {
-    written(format!("{python:?}"), |folder| hosted::write_seeds(python, folder))
-}
-
-/// Leaves compiled files for just the modules that the entry point uses. A target cannot write
-/// them, and would compile each module again at every start.
-pub(super) fn import_once(python: &Python, progress: Progress<'_>) -> Result<(), HarnessError> {
-    let Python { interpreter, entry, path, .. } = python;
-    Slot::open("written", "imported", [format!("{interpreter:?} {entry:?} {path:?}")])?.once(
-        |folder| {
-            progress("importing the runtime for the first time");
-            Tool::new(interpreter)
-                .folder(folder)
-                .args(["-c", IMPORT])
-                .arg(entry)
-                .args(path)
-                .run()?;
-            Ok(())
-        },
-    )?;
-    Ok(())
+    Ok(binary)
 }
