@@ -12,6 +12,7 @@ mod units;
 mod values;
 
 pub use experiment::{experiment_html, experiment_lines};
+pub use markdown::escape as markdown_text;
 pub use values::{value_headline, value_html, value_lines};
 
 use crucible_evidence::{campaign::CampaignRecord, findings::TriageRecord, store};

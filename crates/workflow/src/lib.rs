@@ -11,6 +11,7 @@ pub mod reports;
 pub mod rpc;
 pub mod seeds;
 pub mod strategy_stats;
+pub mod support;
 pub mod value_run;
 pub mod verify_fix;
 

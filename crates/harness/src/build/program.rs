@@ -1,6 +1,12 @@
 //! Building a program with a `main` of its own from the very libraries that a harness links.
 
-use super::{Built, Driver, Progress, build_runtime, flags::Compiler, link::Link, package};
+use super::{
+    Driver, Progress,
+    catalogued::{Built, build_runtime},
+    flags::Compiler,
+    link::Link,
+    package,
+};
 use crate::{
     HarnessError,
     cache::{self, Slot},
@@ -27,18 +33,27 @@ pub fn program(
     let entries = cache::unpack(&harness.package.folder, harness.files)?;
     let main = entries.join(main);
     let inputs = [main.clone().into()].into_iter().chain(arguments.iter().map(Into::into));
-    let link = Link::without_engine(compiler, inputs.collect());
+    linked(&Link::without_engine(compiler, inputs.collect()), &main, progress)
+}
+
+/// Runs `link`, which compiles `main`, unless the cache has its binary.
+pub(super) fn linked(
+    link: &Link,
+    main: &Path,
+    progress: Progress<'_>,
+) -> Result<PathBuf, HarnessError> {
+    let folder = main.parent().unwrap_or(main);
     let label = main.file_stem().unwrap_or_default().to_string_lossy();
     // The files beside it may be its headers.
     let mut key = vec![link.fingerprint().into()];
-    for file in store::files_below(main.parent().unwrap_or(&entries))? {
+    for file in store::files_below(folder)? {
         key.push(store::read(&file)?);
     }
     let slot = Slot::open("programs", &label, key)?;
     let binary = slot.folder.join(&*label);
     slot.once(|_| {
         progress(&format!("linking {label}"));
-        link.run(&entries, &binary)
+        link.run(folder, &binary)
     })?;
     Ok(binary)
 }
