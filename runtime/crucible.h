@@ -3,6 +3,7 @@
 #ifndef CRUCIBLE_H
 #define CRUCIBLE_H
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,6 +27,13 @@ __attribute__((weak)) int crucible_runtime_replaying(void);
 // Passes on one of the loader's error messages.
 static inline void crucible_message(const char *text) {
     if (crucible_runtime_message) crucible_runtime_message(text);
+}
+
+// The same, for a log callback that works as `vprintf` does.
+static inline void crucible_vmessage(const char *format, va_list arguments) {
+    char text[512];
+    vsnprintf(text, sizeof text, format, arguments);
+    crucible_message(text);
 }
 
 // Says what the loader made of an accepted input, without names or values. A black-box search keeps

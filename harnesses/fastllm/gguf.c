@@ -25,11 +25,15 @@ int main(int count, char **arguments) {
     // The package has no headers. These are as its Python module declares them.
     void (*set_threads)(int) = crucible_required(dlsym(library, "set_cpu_threads"));
     int (*create)(const char *, const char *) = crucible_required(dlsym(library, "create_llm_model_from_gguf"));
-    void (*warm_up)(int) = crucible_required(dlsym(library, "warmup_llm_model"));
+    const char *(*warm_up)(int) = crucible_required(dlsym(library, "warmup_llm_model"));
 
     atexit(crucible_refused);
     set_threads(1);
     const int model = create(arguments[2], /*original_model*/ "");
-    if (count > 3) warm_up(model);
+    const char *error = count > 3 ? warm_up(model) : NULL;
+    if (error && *error) {
+        puts(error);
+        crucible_refused();
+    }
     _exit(0);
 }

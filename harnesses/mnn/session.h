@@ -15,7 +15,6 @@ struct Loaded {
 inline Loaded load(const uint8_t *data, size_t size) {
     Loaded loaded{std::unique_ptr<MNN::Interpreter>(MNN::Interpreter::createFromBuffer(data, size))};
     if (!loaded.net) return loaded;
-    crucible_accept();
 
     MNN::ScheduleConfig config;
     config.numThread = 1;

@@ -6,7 +6,7 @@ namespace crucible_entry {
 
 constexpr int MAX_SIDE = 16;
 
-// Empty if the layer states a size that an application would refuse to supply.
+// Empty if the layer states no size, or one that an application would refuse to supply.
 ncnn::Mat ones(const ncnn::Input &input) {
     for (int side : {input.w, input.h, input.d, input.c})
         if (side < 0 || side > MAX_SIDE) return {};
@@ -14,7 +14,7 @@ ncnn::Mat ones(const ncnn::Input &input) {
                      : input.c ? ncnn::Mat(input.w, input.h, input.c)
                      : input.h ? ncnn::Mat(input.w, input.h)
                      : input.w ? ncnn::Mat(input.w)
-                               : ncnn::Mat(4, 4, 4);
+                               : ncnn::Mat();
     if (!blob.empty()) blob.fill(1.0f);
     return blob;
 }

@@ -7,12 +7,10 @@
 
 // Where `portable.cmake` sends ncnn's messages.
 extern "C" void crucible_log(const char *format, ...) {
-    char text[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    crucible_vmessage(format, arguments);
     va_end(arguments);
-    crucible_message(text);
 }
 
 namespace crucible_entry {

@@ -5,12 +5,10 @@
 #include <stdint.h>
 
 static void crucible_log(void *unused, err_lvl_t level, const char *format, ...) {
-    char text[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    crucible_vmessage(format, arguments);
     va_end(arguments);
-    crucible_message(text);
 }
 
 static logmath_t *crucible_set_up(void) {

@@ -17,8 +17,8 @@ extern "C" UNCOUNTED int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size
     for (Lane &each : lanes)
         if (each.next != each.end && pthread_create(&threads[started++], nullptr, serve_lane, &each)) abort();
     while (started) pthread_join(threads[--started], nullptr);
-    bool answered = false;
-    for (Lane &each : lanes) answered |= each.answered;
-    if (answered) crucible_accept();
+    Lane all{};
+    for (Lane &each : lanes) all.answered |= each.answered, all.read_all |= each.read_all;
+    accept_stages(all);
     return 0;
 }

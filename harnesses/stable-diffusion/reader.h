@@ -64,7 +64,7 @@ void log_printf(sd_log_level_t level, const char *, int, const char *format, ...
     if (level != SD_LOG_ERROR) return;
     va_list arguments;
     va_start(arguments, format);
-    crucible_message(crucible_entry::formatted(format, arguments).c_str());
+    crucible_vmessage(format, arguments);
     va_end(arguments);
 }
 

@@ -11,7 +11,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     try {
         std::istringstream file(std::string(data, data + size));
         caffe2::serialize::PyTorchStreamReader archive(&file);
-        crucible_accept();
         torch::jit::readArchiveAndTensors("data", "", "", c10::nullopt, c10::nullopt, at::Device(at::kCPU), archive);
         crucible_accept();
     } catch (const std::exception &error) {

@@ -3,6 +3,8 @@
 mod common;
 
 use common::{Project, column, text};
+use crucible_harness::{Selection, Target};
+use crucible_workflow::{Silent, seeds::Seeds};
 use serde_json::Value;
 
 fn rows(project: &Project, support: &[&str]) -> Vec<Value> {
@@ -22,14 +24,16 @@ fn pass_their_controls_and_find_new_inputs(support: &str) {
         // The planted faults of a sanitizer that the runtime's compiler lacks do not apply.
         assert!(results[..3] == ["passed"; 3] && results.len() >= 11, "{name}: {results:?}");
         assert_eq!(campaign["harness"]["feedback"], row["feedback"], "{name}");
-        let seeds = match row["format"].as_str() {
-            Some(format) if format.starts_with("rpc-") => crucible_rpc::fuzz::SEEDS.len(),
-            Some(format) => crucible_formats::by_name(format).unwrap().generate().len(),
-            None => 0,
-        };
-        let corpus = project.files(&format!("{name}/corpus")).len();
-        // Two seconds give a black box too few executions to be sure of a new outcome.
-        assert!(corpus > if row["feedback"] == "black-box" { 0 } else { seeds }, "{name}");
+        // Two seconds give a black box too few executions to be sure of more than its seeds' outcome.
+        if row["feedback"] == "black-box" {
+            let totals = campaign["timeline"].as_array().unwrap().last().unwrap();
+            assert!(totals["outcomes"].as_u64() > Some(0), "{name}");
+            continue;
+        }
+        let selection = Selection { harness: name.into(), ..Selection::default() };
+        let target = Target::open(&selection, &|_| {}).unwrap();
+        let seeds = Seeds::gather(&target, None, None, 1 << 20, &Silent).unwrap().inputs;
+        assert!(project.files(&format!("{name}/corpus")).len() > seeds.len(), "{name}");
     }
 }
 
@@ -90,7 +94,10 @@ fn a_users_build_replaces_the_wheel() {
     project.refuses("harness build litert/load --source build", "it has no ai_edge_litert/");
     project.refuses("harness build litert/load --engine libfuzzer", "only Crucible's own engine");
 
-    project.write("build/ai_edge_litert/__init__.py", "raise ImportError('my own build')");
+    // Like a sanitized module, it cannot be imported without ASan's runtime.
+    let module =
+        "import ctypes; ctypes.CDLL(None)['__asan_init']; raise ImportError('my own build')";
+    project.write("build/ai_edge_litert/__init__.py", module);
     project.write("build/numpy.py", "");
-    project.refuses("harness build litert/load --source build", "ImportError: my own build");
+    project.refuses("fuzz litert/load --source build", "ImportError: my own build");
 }

@@ -157,7 +157,9 @@ fn mutants_that_a_tool_fails_on_neither_hide_a_disagreement_nor_pass() {
         format!("case \"$2\" in */000000/*) kill -SEGV $$; exec sleep 9; esac; {SOUND}");
     let project = with_tools(SOUND, &killed_once);
     project.write("run.toml", format!("{SETTINGS}[limits]\ntime = '3s'"));
-    assert!(project.run("value-run run.toml --mutants 3", 2).contains("1 of the mutants could not"));
+    assert!(
+        project.run("value-run run.toml --mutants 3", 2).contains("1 of the mutants could not")
+    );
 
     // The model's own divergence stands, whatever becomes of its mutants.
     let project = with_tools(SOUND, &format!("case \"$2\" in */mutants/*) exit 1; esac; {faulty}"));

@@ -53,3 +53,11 @@ pub trait Status: Sync {
     fn note(&self, text: &str);
     fn progress(&self, totals: &crucible_evidence::campaign::Progress);
 }
+
+pub struct Silent;
+
+impl Status for Silent {
+    fn step(&self, _: &str) {}
+    fn note(&self, _: &str) {}
+    fn progress(&self, _: &Progress) {}
+}

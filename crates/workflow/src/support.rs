@@ -96,6 +96,9 @@ pub fn check(
             let run = replayer.screen(seed, None)?.filter(|run| run.survived);
             stages.push(run.and_then(|run| run.stages).unwrap_or(0));
         }
+        // A command has one stage, which ends with the command.
+        let infers = row.tier == Some(Tier::Inference) && target.settings.command.is_none();
+        require_stage(&stages, 1 + u32::from(infers))?;
         Ok((controls, stages))
     };
     let check =
@@ -104,6 +107,14 @@ pub fn check(
         return Err(HarnessError::from(ProcessError::Interrupted).into());
     }
     Ok(Checked { row, check })
+}
+
+/// Loading is an entry point's first stage, and running is a later one.
+fn require_stage(stages: &[u32], wanted: u32) -> Result<(), HarnessError> {
+    match stages.iter().any(|&reached| reached >= wanted) {
+        true => Ok(()),
+        false => Err(HarnessError::Controls(format!("no seed passes stage {wanted}"))),
+    }
 }
 
 fn judge(controls: Result<(Vec<Control>, Vec<u32>), WorkflowError>) -> Check {
@@ -183,4 +194,9 @@ fn a_failed_or_skipped_input_control_is_no_pass() {
         judge(Err(HarnessError::Controls("why".into()).into())),
         Check::Failed { .. }
     ));
+}
+
+#[test]
+fn seeds_that_only_load_do_not_earn_the_inference_tier() {
+    assert!(require_stage(&[1, 0, 1], 2).is_err() && require_stage(&[1, 2], 2).is_ok());
 }

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     HarnessError, Python, Settings, cache,
-    catalogue::{self, Harness, Package, Registry},
+    catalogue::{self, Harness, Package},
     toolchain,
 };
 use serde_json::Value;
@@ -87,26 +87,33 @@ pub(super) fn prepare(
         let link = Link::without_engine(compiler, inputs(main));
         program::linked(&link, &entries.join(main), progress)
     };
-    let importing = |python: Python| {
+    let importing = |python: Python, source: &Path, is_pinned: bool| {
         let python = Python { entry: entries.join(&python.entry), ..python };
-        let in_conda = harness.package.registry == Registry::Conda && checkout.is_none();
-        Ok::<_, HarnessError>(match in_conda {
-            true => Python { interpreter: source.join("bin/python"), ..python },
-            false => Python {
-                interpreter: toolchain::PYTHON.find()?,
-                path: vec![source.clone()],
-                ..python
-            },
-        })
+        let in_conda = harness.package.with.iter().find_map(|pin| pin.strip_prefix("python="));
+        // Its folder comes first, or a copy that the user has installed would be imported.
+        let (interpreter, folder) = match in_conda.filter(|_| is_pinned) {
+            Some(version) => (
+                source.join("bin/python"),
+                source.join(format!("lib/python{version}/site-packages")),
+            ),
+            None => (toolchain::PYTHON.find()?, source.into()),
+        };
+        Ok::<_, HarnessError>(Python { interpreter, path: vec![folder], ..python })
     };
 
     let mut places = vec![("{source}", source.clone())];
     if let Some(writer) = &harness.writer {
         let written = match writer.ends_with(".py") {
-            true => steps::written_by_python(&importing(Python {
-                entry: writer.into(),
-                ..Python::default()
-            })?),
+            true => {
+                // A sanitized build cannot be imported without its sanitizer's runtime.
+                let is_pinned = checkout.is_none() || harness.package.is_prebuilt();
+                let source = match is_pinned {
+                    true => package::source_of(&harness.package, progress)?,
+                    false => source.clone(),
+                };
+                let writer = Python { entry: writer.into(), ..Python::default() };
+                steps::written_by_python(&importing(writer, &source, is_pinned)?)
+            }
             false => steps::written_by(&program(compiler.clone(), writer)?),
         };
         places.push(("{written}", written?));
@@ -114,8 +121,10 @@ pub(super) fn prepare(
     let mut link = None;
     match (&harness.entry, &mut settings.python) {
         (_, Some(python)) => {
-            *python = importing(python.clone())?;
-            steps::import_once(python, progress)?;
+            *python = importing(python.clone(), &source, checkout.is_none())?;
+            if checkout.is_none() {
+                steps::import_once(python, progress)?;
+            }
         }
         (Some(entry), _) if settings.command.is_some() => {
             // It gets its sanitizer as any command does, by preloading.

@@ -124,7 +124,11 @@ fn fetch_debian_source(
         .map(|(key, path)| format!("-oDir::{key}={}", folder.join(path).display()));
         let lists = folder.join("apt/partial");
         std::fs::create_dir_all(&lists).map_err(store::StoreError::writing(&lists))?;
-        apt()?.args(&own).arg("update").run()?;
+        // The system's hooks are for its own lists.
+        let hooks = "#clear APT::Update::Pre-Invoke;\n#clear APT::Update::Post-Invoke;\n\
+                     #clear APT::Update::Post-Invoke-Success;\n";
+        store::write(&folder.join("apt.conf"), hooks)?;
+        apt()?.args(&own).args(["-c", "apt.conf", "update"]).run()?;
         let fetch = apt()?.args(&own).args(["source", "--download-only", "--tar-only"]);
         fetch.arg(format!("{name}={version}")).run()?;
         let upstream = version.rsplit_once('-').map_or(version, |(upstream, _)| upstream);

@@ -1,7 +1,7 @@
 //! One arm's campaign, on one core.
 
 use super::{Arm, Experiment, arm::Aid, record, refuse, stop_if_interrupted};
-use crate::{Status, WorkflowError, campaign, engines::Ready};
+use crate::{Silent, WorkflowError, campaign, engines::Ready};
 use crucible_engine::Plan;
 use crucible_evidence::{
     Sha256,
@@ -57,6 +57,7 @@ impl Pending<'_> {
         let plan =
             Plan { seed, max_len, repair: arm.aid == Aid::Repair, ..job.plan(format, &folder) };
         let started = SystemTime::now();
+        // Trials side by side would overwrite each other's status line.
         let record = campaign::run(engine, plan, inputs, controls.into(), &Silent)?;
         stop_if_interrupted()?;
         let Progress { executions, crashes, .. } =
@@ -88,13 +89,4 @@ pub fn cores() -> Result<Vec<usize>, HarnessError> {
 
 fn process_error(errno: rustix::io::Errno) -> HarnessError {
     ProcessError::from(errno).into()
-}
-
-/// Trials side by side would overwrite each other's status line.
-struct Silent;
-
-impl Status for Silent {
-    fn step(&self, _: &str) {}
-    fn note(&self, _: &str) {}
-    fn progress(&self, _: &Progress) {}
 }
