@@ -59,5 +59,5 @@ pub struct Silent;
 impl Status for Silent {
     fn step(&self, _: &str) {}
     fn note(&self, _: &str) {}
-    fn progress(&self, _: &Progress) {}
+    fn progress(&self, _: &crucible_evidence::campaign::Progress) {}
 }
