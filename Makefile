@@ -22,7 +22,7 @@ test:
 test-heavy:
 	scripts/setup heavy
 	$(MAKE) build
-	cargo test --release --locked --test catalogue --test ggml_seeds --test rpc --test rpc_ownership --test guides --test value_run -- --ignored
+	cargo test --release --locked --test catalogue --test ci_recipes --test ggml_seeds --test rpc --test rpc_ownership --test guides --test value_run -- --ignored
 
 bench: setup
 	$(MAKE) build

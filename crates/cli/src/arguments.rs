@@ -24,6 +24,16 @@ impl HarnessArgs {
     pub fn open(&self, console: &Console) -> Result<Target, HarnessError> {
         self.launch.open(&self.harness, self.source.clone(), console)
     }
+
+    /// Another build, launched in the same way.
+    pub fn open_other(
+        &self,
+        harness: Option<&str>,
+        source: Option<PathBuf>,
+        console: &Console,
+    ) -> Result<Target, HarnessError> {
+        self.launch.open(harness.unwrap_or(&self.harness), source, console)
+    }
 }
 
 #[derive(Args)]

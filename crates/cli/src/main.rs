@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod project;
 mod summary;
 
 use clap::Parser;
@@ -24,9 +25,10 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let console = Console::new(cli.json);
-    let verdict = cli.command.run(&console).unwrap_or_else(|error| {
+    let cli = project::parse::<Cli>();
+    let asked_for_json = |_| std::env::args_os().any(|word| word == "--json");
+    let console = Console::new(cli.as_ref().map_or_else(asked_for_json, |cli| cli.json));
+    let verdict = cli.and_then(|cli| cli.command.run(&console)).unwrap_or_else(|error| {
         console.error(&error);
         Verdict::CannotTell
     });

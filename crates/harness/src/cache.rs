@@ -34,6 +34,7 @@ impl Slot {
         label: &str,
         ingredients: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Result<Self, HarnessError> {
+        crate::cache_upkeep::hold(kind)?;
         let key = Sha256::of_parts(ingredients).short();
         let folder = cache_folder()?.join(kind).join(format!("{}-{key}", label.replace('/', "-")));
         let lock = fs::create_dir_all(&folder)

@@ -30,6 +30,8 @@ pub enum HarnessError {
     SourceForFile(PathBuf),
     #[error("there is no cache folder: set HOME, XDG_CACHE_HOME or CRUCIBLE_CACHE")]
     NoCache,
+    #[error("another Crucible is using {0}, so nothing was removed: wait until it ends")]
+    CacheInUse(PathBuf),
     #[error("{0} is missing. `make build` puts it beside the crucible binary")]
     NoMutator(PathBuf),
     #[error(

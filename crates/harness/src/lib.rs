@@ -3,6 +3,7 @@
 mod binary;
 pub mod build;
 mod cache;
+pub mod cache_upkeep;
 pub mod catalogue;
 pub mod controls;
 pub mod coverage;

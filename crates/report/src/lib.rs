@@ -1,6 +1,7 @@
 //! Crucible's records as Markdown, HTML, SARIF and JSON. Nothing here reads or writes a file.
 
 mod chart;
+pub mod check;
 mod experiment;
 mod html;
 mod markdown;

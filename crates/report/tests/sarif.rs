@@ -79,3 +79,20 @@ fn hostile_text_makes_no_link_and_a_rating_no_level() {
         message.contains(r"\[link\](") && message.contains("{{0}}") && !message.contains('\x1b')
     );
 }
+
+#[test]
+fn a_check_is_valid_and_never_holds_a_detail() {
+    use crucible_report::check::{Check, Row, Standing};
+    let rows = [Standing::New, Standing::InBase, Standing::NotReplayed].map(|standing| Row {
+        standing,
+        id: "c1-0123456789abcdef".into(),
+        reason: None,
+        detail: Some("load_tensor".into()),
+    });
+    for check in [Check::new(Default::default(), rows.into()), Check::unfinished("stopped")] {
+        let log: Value = serde_json::from_str(&check.sarif()).unwrap();
+        validate(&log).unwrap();
+        assert_eq!(log["runs"][0]["invocations"][0]["executionSuccessful"], false);
+        assert!(!check.sarif().contains("load_tensor"));
+    }
+}

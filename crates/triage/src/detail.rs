@@ -38,7 +38,7 @@ pub fn reproduce_command(target: &Target, input: &Path) -> String {
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
 }
 
-pub(crate) fn reproducer_path(out: &Path, input: Sha256) -> PathBuf {
+pub fn reproducer_path(out: &Path, input: Sha256) -> PathBuf {
     out.join(REPRODUCERS).join(input.to_string())
 }
 

@@ -10,7 +10,7 @@ mod nearest;
 mod parallel;
 pub mod regress;
 
-pub use detail::{keep as keep_reproducer, reproduce_command};
+pub use detail::{keep as keep_reproducer, reproduce_command, reproducer_path};
 pub use examine::{Triage, triage};
 pub use inputs::{crash_files, read_input};
 

@@ -1,6 +1,7 @@
 //! Jobs that string Crucible's parts together.
 
 pub mod campaign;
+pub mod ci;
 pub mod corpus;
 pub mod engines;
 pub mod experiment;
@@ -43,6 +44,9 @@ pub enum WorkflowError {
     Rpc(#[from] crucible_rpc::RpcError),
     #[error("{0}")]
     Refused(String),
+    /// Said of the settings alone, so it holds nothing that a target printed.
+    #[error("{0}")]
+    Usage(String),
 }
 
 /// Where a job says what it is doing.

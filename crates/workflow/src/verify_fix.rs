@@ -12,7 +12,7 @@ use std::{
 };
 
 /// A fault that shows only now and then must not pass for fixed after one lucky run.
-const RUNS: usize = 10;
+pub(crate) const RUNS: usize = 10;
 const VALID_INPUTS: usize = 64;
 
 pub struct VerifyFix<'a> {

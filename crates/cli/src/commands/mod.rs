@@ -1,7 +1,9 @@
 //! One file for each command.
 
+mod cache;
 mod capability;
 mod catalogue;
+mod ci;
 mod corpus;
 mod coverage;
 mod decide;
@@ -36,6 +38,11 @@ type Outcome = anyhow::Result<Verdict>;
 pub enum Command {
     /// Build a harness if need be, run its controls, fuzz, triage and report. Run it again to resume
     Fuzz(fuzz::Args),
+    /// A pull request's check: replay known findings, fuzz, and fail for what is new or has returned
+    Ci(ci::Args),
+    /// Show or clean the cache of packages and builds
+    #[command(subcommand)]
+    Cache(cache::Command),
     /// Show what is installed, what is missing, and the command that installs it
     Doctor,
     /// List and build harnesses
@@ -99,6 +106,8 @@ impl Command {
     pub fn run(self, console: &Console) -> Outcome {
         match self {
             Self::Fuzz(args) => fuzz::run(args, console),
+            Self::Ci(args) => ci::run(args, console),
+            Self::Cache(command) => cache::run(command, console),
             Self::Doctor => doctor::run(console),
             Self::Harness(command) => harness::run(command, console),
             Self::Generate(args) => generate::run(args, console),
