@@ -148,7 +148,8 @@ fn what_cannot_be_judged_never_passes() {
     assert!(text(&project.read("state/error.log")).contains("no result from it could be trusted"));
     assert_eq!(project.read("state/ci.json"), ledger);
 
-    checkout(&project, "blind", "-DFIX=NONE -fno-sanitize=address", READ);
+    // No control applies to a binary that Crucible did not build.
+    project.build_foreign("fixable/fixable.c", "blind", "-DFIX=NONE -fno-sanitize=address");
     assert_eq!(standings(&ci(&project, "blind", 2)), ["not_replayed"]);
     checkout(&project, "exits", "-DFIX=NONE", "if (!blocks) exit(9);");
     assert_eq!(standings(&ci(&project, "exits", 2)), ["not_replayed"]);
