@@ -14,8 +14,10 @@ env:
   CRUCIBLE_REPOSITORY: OWNER/crucible
   CRUCIBLE_REF: main # Better: a commit's hash.
   ENTRY: fuzz/entry.cpp
+  FORMAT: gguf
 
 permissions:
+  actions: read
   contents: read
   security-events: write
 
@@ -66,7 +68,8 @@ jobs:
         run: |
           for side in head base; do
             if [ -e "$side/$ENTRY" ]; then
-              (cd "$side" && crucible harness build --entry "$ENTRY" --out "../$side-harness")
+              # The change may be the one that repairs the base's build.
+              (cd "$side" && crucible harness build --entry "$ENTRY" --out "../$side-harness") || [ "$side" = base ]
             fi
           done
 
@@ -92,15 +95,15 @@ jobs:
           base=()
           if [ -e ../base-harness ]; then base=(--base ../base-harness); fi
           code=0
-          crucible ci ../head-harness "${base[@]}" --state ../state --out ../results || code=$?
+          crucible ci ../head-harness "${base[@]}" --format "$FORMAT" --state ../state --out ../results || code=$?
           echo "code=$code" >> "$GITHUB_OUTPUT"
-          cat ../results/summary.md >> "$GITHUB_STEP_SUMMARY"
+          if [ -e ../results/summary.md ]; then cat ../results/summary.md >> "$GITHUB_STEP_SUMMARY"; fi
           exit "$code"
 
       # Most of all after a failure: the next run has to know the finding.
       - name: Encrypt the state
         id: seal
-        if: ${{ !cancelled() && env.HAS_KEY == 'true' && steps.ci.outputs.code != '' }}
+        if: ${{ !cancelled() && env.HAS_KEY == 'true' && steps.ci.outputs.code != '' && hashFiles('state/ci.json') != '' }}
         env:
           CRUCIBLE_CI_KEY: ${{ secrets.CRUCIBLE_CI_KEY }}
         run: tar cz state | openssl enc -aes-256-cbc -pbkdf2 -pass env:CRUCIBLE_CI_KEY -out state.enc
@@ -117,6 +120,7 @@ jobs:
             results
             state.enc
       - uses: github/codeql-action/upload-sarif@v4
+        continue-on-error: true # Code scanning may be off.
         if: ${{ !cancelled() && github.event_name != 'pull_request' && contains(fromJSON('["0", "1"]'), steps.ci.outputs.code) }}
         with:
           sarif_file: results/crucible.sarif

@@ -1,7 +1,7 @@
 //! `crucible.toml`: a project's settings, which become the defaults of the flags that they name.
 
 use anyhow::{anyhow, bail};
-use clap::{Arg, ArgAction, Command, Parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use crucible_evidence::store;
 use std::path::Path;
 use toml::{Table, Value};
@@ -14,22 +14,40 @@ const COMMANDS: [&str; 2] = ["fuzz", "ci"];
 const SHARED: [&str; 9] =
     ["harness", "source", "format", "schema", "root", "seeds", "max-len", "timeout", "jobs"];
 
+/// These describe the file's own harness, and no other that the command line names.
+const OF_THE_HARNESS: [&str; 5] = ["source", "format", "schema", "root", "seeds"];
+
 /// Parses the command line. Bad usage ends the process, and a bad file is an error.
 pub fn parse<T: Parser>() -> anyhow::Result<T> {
-    let mut program = T::command();
     let mut words = std::env::args_os().skip(1);
     let chosen = words.find(|word| !word.as_encoded_bytes().starts_with(b"-"));
     let has_settings = chosen.is_some_and(|word| COMMANDS.iter().any(|name| word == *name));
-    if has_settings && Path::new(FILE).symlink_metadata().is_ok() {
-        let Some(bytes) = store::read_at_most(Path::new(FILE), SIZE_LIMIT)? else {
-            bail!("{FILE} is larger than 1 MiB");
-        };
-        program = with_settings(program, &bytes).map_err(|cause| anyhow!("{FILE}: {cause}"))?;
+    if !has_settings || Path::new(FILE).symlink_metadata().is_err() {
+        return Ok(T::parse());
     }
-    Ok(T::from_arg_matches(&program.get_matches())?)
+    let Some(bytes) = store::read_at_most(Path::new(FILE), SIZE_LIMIT)? else {
+        bail!("{FILE} is larger than 1 MiB");
+    };
+    let settled = |left_out| {
+        with_settings(T::command(), &bytes, left_out).map_err(|cause| anyhow!("{FILE}: {cause}"))
+    };
+    let program = settled(&[])?;
+    let mut matches = program.clone().get_matches();
+    if names_another_harness(&program, &matches) == Some(true) {
+        matches = settled(&OF_THE_HARNESS)?.get_matches();
+    }
+    Ok(T::from_arg_matches(&matches)?)
 }
 
-fn with_settings(mut program: Command, bytes: &[u8]) -> anyhow::Result<Command> {
+/// `None` if the file names no harness.
+fn names_another_harness(program: &Command, matches: &ArgMatches) -> Option<bool> {
+    let (name, given) = matches.subcommand()?;
+    let flag =
+        program.find_subcommand(name)?.get_arguments().find(|it| it.get_id() == "harness")?;
+    Some(given.get_raw("harness")?.next()? != flag.get_default_values().first()?.as_os_str())
+}
+
+fn with_settings(mut program: Command, bytes: &[u8], left_out: &[&str]) -> anyhow::Result<Command> {
     let mut shared: Table = toml::from_slice(bytes)?;
     let tables = COMMANDS.map(|name| (name, shared.remove(name)));
     if let Some(key) = shared.keys().find(|key| !SHARED.contains(&key.replace('_', "-").as_str())) {
@@ -41,7 +59,9 @@ fn with_settings(mut program: Command, bytes: &[u8]) -> anyhow::Result<Command> 
         };
         let shared = shared.iter().map(|setting| (String::new(), setting));
         let own = own.iter().map(|setting| (format!("{name}."), setting));
-        for (prefix, (key, value)) in shared.chain(own) {
+        for (prefix, (key, value)) in
+            shared.chain(own).filter(|(_, (key, _))| !left_out.contains(&key.as_str()))
+        {
             let flags = program.find_subcommand(name).into_iter().flat_map(Command::get_arguments);
             let flag = with_default(&flags.collect::<Vec<_>>(), key, value)
                 .map_err(|cause| anyhow!("`{prefix}{key}`: {cause}"))?;

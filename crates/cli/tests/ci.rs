@@ -167,6 +167,17 @@ fn what_cannot_be_judged_never_passes() {
 }
 
 #[test]
+fn a_crash_that_cannot_be_judged_is_named_and_kept() {
+    let project = Project::new();
+    checkout(&project, "exits", "-DFIX=NONE", "if (!blocks) exit(9);");
+    ci(&project, "exits", 2);
+    project.model_with_blocks("state/campaign/corpus/zero", 0);
+    ci(&project, "exits --time 1s", 0);
+    assert!(text(&project.read("crucible-ci/summary.md")).contains("could not be judged"));
+    assert!(!project.files("state/unjudged").is_empty());
+}
+
+#[test]
 fn details_are_published_only_on_request_and_ids_need_a_secret() {
     let (project, stable) = with_known_fault();
     let mut detailed = command(&project, "faulty --known triaged --details");

@@ -20,9 +20,13 @@ fn flags_win_over_a_command_s_table_and_that_over_the_shared_keys() {
         [&json!(8), &json!(3 << 20), &json!(1)]
     );
     assert!(project.path("my out/findings.json").exists());
-    assert!(project.run("ci", 0).contains("Nothing was fuzzed"));
+    project.refuses("ci", "nothing to replay, and --time is 0");
     assert!(project.path("public/junit.xml").exists());
     project.refuses("fuzz absent", "\"absent\" is neither a file");
+
+    project.write("crucible.toml", "harness = 'llama/model'\nsource = '.'\nformat = 'onnx'");
+    let other = project.json("fuzz reader --time 300ms --jobs 1 --out other", 0);
+    assert_eq!(other["campaign"]["harness"]["format"], json!(null));
 }
 
 #[test]

@@ -83,6 +83,19 @@ fn claim(path: &Path, cache: &Path) -> Result<File, HarnessError> {
     }
 }
 
+/// The lock goes last, so that what a kill leaves is still known for a slot.
+fn remove_slot(slot: &Path) -> std::io::Result<()> {
+    for entry in slot.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        } else if entry.file_name() != ".lock" {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    fs::remove_dir_all(slot)
+}
+
 /// Removes every slot, or none if one is in use. Returns what it removed.
 pub fn clean(cache: &Path) -> Result<Vec<Entry>, HarnessError> {
     if !cache.exists() {
@@ -96,7 +109,7 @@ pub fn clean(cache: &Path) -> Result<Vec<Entry>, HarnessError> {
         let doomed =
             path.with_file_name(format!(".{}", path.file_name().unwrap_or_default().display()));
         fs::rename(path, &doomed)
-            .and_then(|()| fs::remove_dir_all(&doomed))
+            .and_then(|()| remove_slot(&doomed))
             .map_err(StoreError::writing(path))?;
     }
     Ok(entries)

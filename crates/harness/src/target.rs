@@ -84,6 +84,10 @@ impl Target {
     /// function or a command, or its folder.
     pub fn at(path: &Path, sandbox: Sandbox) -> Result<Self, HarnessError> {
         let mut path = path.canonicalize().map_err(StoreError::reading(path))?;
+        let cache = crate::cache_folder().ok().and_then(|cache| cache.canonicalize().ok());
+        if cache.is_some_and(|cache| path.starts_with(cache)) {
+            crate::cache_upkeep::hold("harnesses")?;
+        }
         if path.ends_with("harness.toml") {
             path.pop();
         }

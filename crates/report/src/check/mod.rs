@@ -126,6 +126,11 @@ impl Check {
         let counts = self.counts.iter().filter(|(_, count)| **count > 0);
         let counts: Vec<_> = counts.map(|(it, count)| format!("{count} {}", it.label())).collect();
         let counts = if counts.is_empty() { "no findings".into() } else { counts.join(", ") };
+        let unjudged = self.measured.crash_files.iter().filter(|(seen, _)| seen.is_inconclusive());
+        let counts = match unjudged.map(|(_, count)| count).sum::<u64>() {
+            0 => counts,
+            unjudged => format!("{counts}; crash files that could not be judged: {unjudged}"),
+        };
         match &self.error {
             Some(error) => format!("Cannot tell: {error}"),
             None if !self.is_complete() => format!("Cannot tell: {counts}."),

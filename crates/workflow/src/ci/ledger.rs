@@ -54,7 +54,7 @@ impl Ledger {
         let entry = self.entry(known);
         entry.ruling = match known.finding.status {
             Status::Dismissed => Some(Ruling::Dismissed),
-            Status::Open => (entry.returns == 0).then_some(Ruling::Confirmed),
+            Status::Open => entry.ruling.or((entry.returns == 0).then_some(Ruling::Confirmed)),
         };
     }
 

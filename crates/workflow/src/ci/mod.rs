@@ -9,7 +9,7 @@ mod sighting;
 pub use folders::{Audience, Folders};
 pub use id::IdKey;
 
-use crate::{Silent, Status, WorkflowError, fuzz::Fuzzed, seeds::Seeds};
+use crate::{Status, WorkflowError, fuzz::Fuzzed, seeds::Seeds};
 use crucible_evidence::{
     campaign::{Control, ControlResult},
     findings::{self, TriageRecord},
@@ -27,6 +27,8 @@ use sighting::{Identity, Replayed, Sighting};
 use std::{collections::BTreeMap, path::Path, time::Duration};
 
 const CAMPAIGN: &str = "campaign";
+/// The next run clears the campaign's crashes.
+const UNJUDGED: &str = "unjudged";
 
 pub struct Ci<'a> {
     pub target: &'a Target,
@@ -65,12 +67,18 @@ pub fn ci(
     status: &dyn Status,
 ) -> Result<Checked, WorkflowError> {
     let (state, campaign) = (folders.state.clone(), folders.state.join(CAMPAIGN));
-    let seeds = Seeds::gather(job.target, None, job.seeds, job.max_len, &Silent)
+    let seeds = Seeds::gather(job.target, None, job.seeds, job.max_len, status)
         .map_err(|cause| WorkflowError::Usage(cause.to_string()))?;
+    if seeds.format.is_none() {
+        status.note("no format is known, so only bytes are mutated; --format names one");
+    }
     if let Some(known) = job.known {
         import(known, job.target, folders)?;
     }
     folders.ledger.apply(&Decisions::load(&state)?);
+    if job.time.is_zero() && folders.ledger.entries.is_empty() {
+        return Err(WorkflowError::Usage("there is nothing to replay, and --time is 0".into()));
+    }
 
     status.step("checking the harness, and fuzzing from the kept corpus");
     let counts_only = search::CountsOnly(status);
@@ -100,7 +108,11 @@ pub fn ci(
             || !job.forget.contains(&folders.key.id(entry))
     });
     folders.save()?;
-    if fuzzed.is_some() {
+    if let Some(fuzzed) = &fuzzed {
+        let others = fuzzed.triage.other_inputs.iter();
+        for input in others.filter(|input| input.observation.is_inconclusive()) {
+            store::write_input(&state.join(UNJUDGED), &store::read(&input.path)?)?;
+        }
         search::mark_judged(&campaign)?;
         if measured.executions == 0 {
             return Err(WorkflowError::Usage("no input ran in this time; raise --time".into()));
