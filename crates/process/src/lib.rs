@@ -7,15 +7,17 @@ mod launch;
 mod loopback;
 mod quota;
 mod sandbox;
+mod supervised;
 mod tool;
 mod warden;
 
 pub use affinity::Core;
 pub use capture::{Capture, wait_readable};
-pub use launch::{Finished, Launch, Supervised};
+pub use launch::Launch;
 pub use loopback::{Listener, Listening, MAX_CONNECTIONS};
 pub use quota::SCRATCH_LIMIT;
 pub use sandbox::Sandbox;
+pub use supervised::{Finished, Supervised};
 pub use tool::Tool;
 
 use std::{io, path::PathBuf, sync::atomic::AtomicBool};

@@ -6,7 +6,7 @@ mod shared;
 pub use comparisons::Comparison;
 pub use shared::{Edge, MAX_INPUT, Plant, Request, Shared};
 
-use crate::{Capture, Launch, ProcessError, Supervised, launch::ending, wait_readable};
+use crate::{Capture, Launch, ProcessError, Supervised, supervised::ending, wait_readable};
 use crucible_evidence::{Ending, Limit, TextEvidence, quota_signal};
 use std::{
     io::{self, PipeReader, PipeWriter, Read, Write},
