@@ -96,6 +96,12 @@ static uint64_t crucible_hash(uint64_t hash, const uint8_t *bytes, size_t length
     return crucible_mix(hash, word);
 }
 
+// An operand may reach past what was compared, and ASan's memcpy would lay that to the target.
+static const uint8_t *crucible_unchecked_copy(uint8_t *copy, const volatile uint8_t *operand, size_t length) {
+    for (size_t at = 0; at < length; at++) copy[at] = operand[at];
+    return copy;
+}
+
 // Each site meets a name once for every name that the input has. A few of those pairs tell as much
 // as all of them, so an unequal pair is logged only if one of its operands is new.
 static void crucible_bytes(void *caller, const uint8_t *left, size_t left_length, const uint8_t *right,
@@ -105,7 +111,10 @@ static void crucible_bytes(void *caller, const uint8_t *left, size_t left_length
     bool is_name = left_length > LONGEST_WORD && right_length > LONGEST_WORD && first != second;
     bool is_new = is_name ? crucible_first_time(first ^ site) | crucible_first_time(~second ^ site)
                           : crucible_first_time(crucible_mix(crucible_mix(1, first), second));
-    if (is_new) crucible_log(BYTES, 0, site, left, left_length, right, right_length);
+    if (!is_new) return;
+    uint8_t copies[2][MAX_OPERAND];
+    crucible_log(BYTES, 0, site, crucible_unchecked_copy(copies[0], left, left_length), left_length,
+                 crucible_unchecked_copy(copies[1], right, right_length), right_length);
 }
 
 static size_t crucible_text_length(const void *text, size_t most) {

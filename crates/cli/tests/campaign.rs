@@ -248,3 +248,13 @@ fn a_new_harness_runs_as_it_is_and_a_stale_one_is_not_relinked() {
     project.write("mine/entry.cpp", text(&project.read("mine/entry.cpp")).replace("not a", "no"));
     project.refuses("fuzz first --engine libfuzzer", "build it again");
 }
+
+#[test]
+fn following_a_comparison_is_no_fault_of_the_target() {
+    let project = Project::new();
+    project.build("crashy/unterminated.c", "target", "");
+    project.succeeds("fuzz target --time 1s --jobs 1 --out out");
+    assert!(project.files("out/crashes").is_empty());
+    let holds_text = |file| std::fs::read(file).unwrap().starts_with(b"PLAYROOM");
+    assert!(project.files("out/corpus").into_iter().any(holds_text));
+}
