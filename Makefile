@@ -1,28 +1,30 @@
-CRUCIBLE := $(or $(CARGO_TARGET_DIR),target)/release/crucible
+BUILT := $(or $(CARGO_TARGET_DIR),target)/release
 
-.PHONY: run build test test-heavy bench verify-mutators setup
+.PHONY: run build dist test gates test-heavy bench verify-mutators setup libraries
 
 run: setup
 	$(MAKE) build
-	$(CRUCIBLE) fuzz llama/model --time 1m
+	$(BUILT)/crucible fuzz llama/model --time 1m
 
 build:
-	cargo build --release --locked
+	MAKEFLAGS= cargo build --release --locked
 
-test:
+dist:
+	scripts/dist
+
+# Lints and tests are gate 10.
+test: gates
+
+gates:
 	scripts/setup test
-	scripts/libraries
-	scripts/lint
-	$(MAKE) build
-	cargo test --release --locked --no-fail-fast
-	@# The parsers once more, with overflow checks.
-	cargo test --locked -p crucible-formats --lib --test properties --test gguf
+	$(MAKE) -j2 libraries build
+	$(BUILT)/xtask gates
 
-# The harnesses whose runtimes take too long to build for `make test`.
+# What takes too long for `make test`, or needs root: large runtimes, installing, Slurm and S3.
 test-heavy:
 	scripts/setup heavy
 	$(MAKE) build
-	cargo test --release --locked --test catalogue --test ci_recipes --test ggml_seeds --test rpc --test rpc_ownership --test guides --test value_run -- --ignored
+	cargo test --release --locked --test commands -- --ignored
 
 bench: setup
 	$(MAKE) build
@@ -30,8 +32,11 @@ bench: setup
 
 verify-mutators: setup
 	$(MAKE) build
-	$(CRUCIBLE) harness build llama/gguf --engine libfuzzer
-	$(CRUCIBLE) verify-mutators
+	$(BUILT)/crucible harness build llama/gguf --engine libfuzzer
+	$(BUILT)/crucible verify-mutators
 
 setup:
 	scripts/setup
+
+libraries:
+	scripts/libraries

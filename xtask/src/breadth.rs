@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result};
 use crucible_evidence::campaign::{Feedback, Progress};
 use crucible_harness::catalogue;
 use crucible_workflow::{
-    Status,
+    Search, Status,
     experiment::{self, Arm, Experiment},
 };
 use std::{path::Path, time::Duration};
@@ -43,11 +43,14 @@ pub fn run(mut names: Vec<String>, seconds: u64, trials: u16, out: &Path) -> Res
             target: &fixtures::catalogue(name)?,
             arms: &arms,
             trials,
-            time: Duration::from_secs(seconds),
-            jobs: std::thread::available_parallelism()?.get(),
-            seed: 1,
-            seeds: None,
-            max_len: 64 << 10,
+            only: None,
+            search: Search {
+                seeds: None,
+                time: Duration::from_secs(seconds),
+                jobs: std::thread::available_parallelism()?.get(),
+                seed: 1,
+                max_len: 64 << 10,
+            },
             count_field: None,
             out: &out,
         };

@@ -27,7 +27,7 @@ pub fn catalogue(name: &str) -> Result<Target> {
 
 /// A control target from `controls/`, with or without llama.cpp linked in.
 pub fn control(entry: &str, with_llama: bool, driver: Driver, folder: &Path) -> Result<Target> {
-    let entry = Path::new(env!("CARGO_MANIFEST_DIR")).join("../controls").join(entry);
+    let entry = crate::root().join("controls").join(entry);
     let arguments =
         if with_llama { library_arguments("llama/model", driver, &quiet)? } else { Vec::new() };
     let binary = folder.join(format!("{driver:?}"));
@@ -36,18 +36,7 @@ pub fn control(entry: &str, with_llama: bool, driver: Driver, folder: &Path) -> 
 }
 
 pub fn plan<'a>(target: &'a Target, folder: &'a Path, seconds: u64) -> Plan<'a> {
-    let time = Duration::from_secs(seconds);
-    Plan {
-        target,
-        format: None,
-        folder,
-        time,
-        jobs: 1,
-        seed: 1,
-        max_len: 1 << 20,
-        repair: true,
-        tap: None,
-    }
+    Plan::new(target, folder, Duration::from_secs(seconds))
 }
 
 pub fn campaign(engine: Engine, plan: Plan<'_>, seeds: &[Vec<u8>]) -> Result<Progress> {

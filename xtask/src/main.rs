@@ -1,11 +1,15 @@
-//! Generated pages, and the benchmarks behind `docs/performance.md` that are more than one
+//! The gates, generated pages, and the benchmarks behind `docs/performance.md` that are more than one
 //! experiment. Each benchmark runs its peer in the same call, and prints a ratio.
 
 mod black_box;
 mod breadth;
+mod cluster;
 mod crash_cost;
+mod endurance;
 mod fixtures;
+mod gates;
 mod keep_valid;
+mod metrics;
 mod minimize;
 mod repair;
 mod rpc;
@@ -16,13 +20,44 @@ mod triage;
 mod values;
 
 use clap::Parser;
+use crucible_evidence::store;
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 #[derive(Parser)]
 enum Task {
-    /// Write docs/topology.md from the code
-    Topology,
-    /// Write schemas/ from the code
-    Schemas,
+    /// Run the gates
+    Gates {
+        /// [default: all eleven]
+        #[arg(value_parser = clap::value_parser!(u8).range(1..=11))]
+        numbers: Vec<u8>,
+    },
+    /// Write docs/topology.md, docs/metrics.md and schemas/ from the code
+    Pages,
+    /// The executions of two shards, and of two jobs, against those of one
+    Scaling {
+        #[arg(default_value = "llama/model")]
+        harness: String,
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
+    /// The share of a shard's time that the exchange takes, with 100,000 inputs in the store
+    Exchange {
+        /// An empty folder or s3://BUCKET/PREFIX [default: a temporary folder]
+        #[arg(long)]
+        store: Option<String>,
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+    },
+    /// The memory and disk of one long campaign
+    Endurance {
+        #[arg(default_value = "llama/infer")]
+        harness: String,
+        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
+        minutes: u64,
+    },
     /// Each harness of the catalogue against plain libFuzzer, as one table. It resumes
     Breadth {
         /// [default: all of them]
@@ -32,7 +67,7 @@ enum Task {
         #[arg(long, default_value_t = 3)]
         trials: u16,
         #[arg(long, default_value = "crucible-out/bench/breadth")]
-        out: std::path::PathBuf,
+        out: PathBuf,
     },
     /// A llama/model campaign against a bare loop over the same mutants
     Throughput {
@@ -86,11 +121,22 @@ enum Task {
     },
 }
 
-fn main() -> anyhow::Result<()> {
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("")
+}
+
+fn main() -> anyhow::Result<ExitCode> {
     let folder = tempfile::tempdir()?;
     match Task::parse() {
-        Task::Topology => topology::write(),
-        Task::Schemas => schemas::write(),
+        Task::Gates { numbers } => return Ok(gates::run(&numbers).exit_code().into()),
+        Task::Pages => {
+            store::write(&root().join(topology::PAGE), topology::page(&root())?)?;
+            store::write(&root().join(metrics::PAGE), metrics::page(&root())?)?;
+            schemas::write()
+        }
+        Task::Scaling { harness, seconds } => cluster::scaling(folder.path(), &harness, seconds),
+        Task::Exchange { store, seconds } => cluster::exchange(folder.path(), store, seconds),
+        Task::Endurance { harness, minutes } => endurance::run(folder.path(), &harness, minutes),
         Task::Values { mebibytes, rounds } => values::run(folder.path(), mebibytes, rounds),
         Task::Breadth { harnesses, seconds, trials, out } => {
             breadth::run(harnesses, seconds, trials, &out)
@@ -108,5 +154,6 @@ fn main() -> anyhow::Result<()> {
         Task::Triage { files } => triage::run(folder.path(), files),
         Task::Repair { harness } => repair::run(folder.path(), &fixtures::catalogue(&harness)?),
         Task::Minimize => minimize::run(folder.path()),
-    }
+    }?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use crucible_evidence::store;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 fn files() -> impl Iterator<Item = (PathBuf, String)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../schemas");
+    let folder = crate::root().join("schemas");
     let schemas = crucible_values::schemas().into_iter();
     schemas.map(move |(name, schema)| (folder.join(name), format!("{:#}\n", schema.as_value())))
 }
@@ -18,6 +18,6 @@ pub fn write() -> Result<()> {
 fn the_schemas_are_current() {
     for (path, text) in files() {
         let is_current = std::fs::read_to_string(&path).is_ok_and(|stored| stored == text);
-        assert!(is_current, "run `cargo run -p xtask schemas` to renew {}", path.display());
+        assert!(is_current, "run `cargo run -p xtask pages` to renew {}", path.display());
     }
 }

@@ -4,15 +4,9 @@ use anyhow::Result;
 use crucible_evidence::store;
 use crucible_formats::Format;
 use crucible_workflow::support::{self, Row};
-use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, path::Path};
 
-fn path() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/topology.md")
-}
-
-pub fn write() -> Result<()> {
-    Ok(store::write(&path(), page()?)?)
-}
+pub const PAGE: &str = "docs/topology.md";
 
 /// A Markdown table row.
 pub fn row(cells: &[&str]) -> String {
@@ -28,12 +22,13 @@ fn label(value: impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or("-").into()
 }
 
-fn page() -> Result<String> {
+pub fn page(root: &Path) -> Result<String> {
     let (mut formats, harnesses) = (crucible_formats::all().to_vec(), support::rows()?);
     formats.sort_by_key(|format| format.name());
-    let mut page = String::from(
-        "# Topology\n\n`cargo run -p xtask topology` writes this page from the code, and a test \
-         holds it to the code.\n\n## Harnesses\n\n",
+    let mut page = format!(
+        "# Topology\n\n`cargo run -p xtask pages` writes this page, and gate 6 holds it to the code.\
+         \n\n## Crates\n\nAn arrow means \"uses\". One that others imply is left out.\n\n{}\n## Harnesses\n\n",
+        diagram(root)?
     );
     page += &heading(&["Name", "Format", "Tier", "Feedback", "Support", "Package", "What it does"]);
     page.extend(harnesses.iter().map(harness_row));
@@ -75,8 +70,26 @@ fn format_row(format: &dyn Format) -> String {
     ])
 }
 
-#[test]
-fn the_committed_page_matches_the_code() {
-    let committed = std::fs::read_to_string(path()).unwrap();
-    assert!(committed == page().unwrap(), "run `cargo run -p xtask topology`");
+fn diagram(root: &Path) -> Result<String> {
+    let mut uses = BTreeMap::<String, Vec<String>>::new();
+    for folder in root.join("crates").read_dir()? {
+        let folder = folder?;
+        let manifest: toml::Table = store::read_text(&folder.path().join("Cargo.toml"))?.parse()?;
+        let all =
+            manifest.get("dependencies").and_then(toml::Value::as_table).into_iter().flatten();
+        let own = all.filter_map(|(name, _)| Some(name.strip_prefix("crucible-")?.into()));
+        uses.insert(folder.file_name().to_string_lossy().into(), own.collect());
+    }
+    let mut arrows = String::new();
+    for (user, used) in &uses {
+        let is_implied = |name: &String| used.iter().any(|other| reaches(&uses, other, name));
+        arrows.extend(
+            used.iter().filter(|it| !is_implied(it)).map(|it| format!("    {user} --> {it}\n")),
+        );
+    }
+    Ok(format!("```mermaid\ngraph TD\n{arrows}```\n"))
+}
+
+fn reaches(uses: &BTreeMap<String, Vec<String>>, from: &str, to: &str) -> bool {
+    uses.get(from).into_iter().flatten().any(|next| next == to || reaches(uses, next, to))
 }

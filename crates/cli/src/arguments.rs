@@ -6,7 +6,12 @@ use crucible_evidence::store::StoreError;
 use crucible_formats::Format;
 use crucible_harness::{HarnessError, Selection, Settings, Target};
 use crucible_process::forkserver::MAX_INPUT;
-use crucible_workflow::{Status, engines::Engine, formats};
+use crucible_workflow::{
+    Search, Status,
+    engines::Engine,
+    experiment::Arm,
+    formats::{self, Choice},
+};
 use std::{num::NonZero, path::PathBuf, time::Duration};
 
 #[derive(Args)]
@@ -47,6 +52,11 @@ pub struct LaunchArgs {
 }
 
 impl LaunchArgs {
+    /// A cluster's job has a time limit of its own.
+    pub fn of_a_job(no_sandbox: bool) -> Self {
+        Self { timeout: None, no_sandbox }
+    }
+
     pub fn open(
         &self,
         harness: &str,
@@ -89,20 +99,16 @@ impl SchemaArgs {
 }
 
 impl FormatArgs {
-    /// Overrides what a harness says. Another format voids what was said of its own.
-    pub fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        if let Some(name) = &self.format
-            && let Some(own) = settings.format.replace(name.to_ascii_lowercase())
-            && !own.eq_ignore_ascii_case(name)
-        {
-            (settings.schema, settings.root, settings.seeds) = (None, None, Vec::new());
-            settings.repair.retain(|rule| rule.edit != "mutate");
-        }
-        if let Some(schema) = &self.schema.schema {
-            settings.schema = Some(schema.canonicalize().map_err(StoreError::reading(schema))?);
-        }
-        settings.root = self.schema.root.clone().or(settings.root.take());
-        Ok(())
+    pub fn choice(&self) -> Result<Choice, StoreError> {
+        let SchemaArgs { schema, root } = &self.schema;
+        let existing = |path: &PathBuf| path.canonicalize().map_err(StoreError::reading(path));
+        let schema = schema.as_ref().map(existing).transpose()?;
+        Ok(Choice { name: self.format.clone(), schema, root: root.clone() })
+    }
+
+    /// Overrides what a harness says.
+    pub fn apply(&self, settings: &mut Settings) -> Result<(), StoreError> {
+        self.choice().map(|choice| choice.apply(settings))
     }
 
     /// For a command that has no harness.
@@ -126,6 +132,34 @@ impl Jobs {
             .map(NonZero::<usize>::from)
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, usize::from)
+    }
+}
+
+#[derive(Args)]
+pub struct SearchArgs {
+    #[command(flatten)]
+    jobs: Jobs,
+    /// The random seed [default: a random one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Start from these files instead of generated ones
+    #[arg(long, value_name = "DIR")]
+    seeds: Option<PathBuf>,
+    /// The largest input
+    #[arg(long, value_name = "SIZE", default_value = "1MiB", value_parser = size)]
+    max_len: usize,
+}
+
+impl SearchArgs {
+    pub fn lasting(&self, time: Duration) -> Search<'_> {
+        let seed = self.seed.unwrap_or_else(|| crucible_formats::Rng::new().u32(..).into());
+        Search {
+            seeds: self.seeds.as_deref(),
+            time,
+            jobs: self.jobs.count(),
+            seed,
+            max_len: self.max_len,
+        }
     }
 }
 
@@ -171,4 +205,12 @@ pub fn size(text: &str) -> Result<usize, String> {
         .0;
     let within = usize::try_from(bytes).ok().filter(|bytes| (1..=MAX_INPUT).contains(bytes));
     within.ok_or(format!("it must be from 1 byte to {} MiB", MAX_INPUT >> 20))
+}
+
+/// An arm of an experiment, such as `afl@64KiB`.
+pub fn arm(text: &str) -> Result<Arm, String> {
+    match text.split_once('@') {
+        Some((name, cap)) => Arm::new(name, Some(size(cap)?)),
+        None => Arm::new(text, None),
+    }
 }

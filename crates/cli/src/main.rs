@@ -32,10 +32,5 @@ fn main() -> ExitCode {
         console.error(&error);
         Verdict::CannotTell
     });
-    ExitCode::from(match verdict {
-        Verdict::Holds => 0,
-        Verdict::Fails => 1,
-        Verdict::CannotTell => 2,
-        Verdict::AwaitsDecision => 3,
-    })
+    ExitCode::from(verdict.exit_code())
 }

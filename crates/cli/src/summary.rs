@@ -2,14 +2,26 @@
 
 use crucible_evidence::{
     Class, Site,
+    campaign::Progress,
     findings::{Finding, Status, TriageRecord},
 };
+use indicatif::HumanCount;
 use std::path::Path;
 
 const SHOWN_DIFFERENCES: usize = 3;
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn totals(totals: &Progress) -> String {
+    let (reached, unit) = totals.reached();
+    let [executions, reached, corpus, crashes] =
+        [totals.executions, reached, totals.corpus, totals.crashes].map(HumanCount);
+    format!(
+        "{:.0} s, {executions} executions, {reached} {unit}s, {corpus} inputs in the corpus, {crashes} crashes",
+        totals.seconds
+    )
 }
 
 pub fn fault_heading(class: Class, site: &Site) -> String {

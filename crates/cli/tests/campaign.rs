@@ -1,14 +1,7 @@
 //! `fuzz` on control targets: what it finds, what it survives, and what it refuses.
 
-mod common;
-
-use common::{CRUCIBLE, Project, column, text, wait_until};
+use crate::common::{CRUCIBLE, Project, column, signal, text, wait_until};
 use std::{fs, process::Command};
-
-fn signal(child: &std::process::Child, signal: i32) {
-    // SAFETY: the child is ours and not yet reaped, so its id names no other process.
-    unsafe { libc::kill(child.id() as i32, signal) };
-}
 
 /// Resumes in short runs until `done`, so that a slow machine only takes longer.
 fn fuzz_until(
@@ -66,8 +59,10 @@ fn a_users_own_rules_teach_repair() {
     project.refuses("mutate-stats .", "no telemetry");
 
     // The same loader without its rules, in a file as Windows saves it.
-    project
-        .write("own/entry.c", fs::read(common::control_source("demanding/demanding.c")).unwrap());
+    project.write(
+        "own/entry.c",
+        fs::read(crate::common::control_source("demanding/demanding.c")).unwrap(),
+    );
     project.write("own/harness.toml", "\u{feff}format = \"gguf\"\r\n\r\n");
     project.run("harness build --entry own/entry.c --out untaught", 0);
     assert_eq!(

@@ -1,8 +1,6 @@
 //! Each harness of the catalogue on its real runtime. Nothing here depends on a fault in one.
 
-mod common;
-
-use common::{Project, column, text};
+use crate::common::{Project, column, text};
 use crucible_harness::{Selection, Target};
 use crucible_workflow::{Silent, seeds::Seeds};
 use serde_json::Value;

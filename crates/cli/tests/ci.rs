@@ -1,8 +1,6 @@
 //! `ci` over a team's runs, with each exit code, and what it keeps to itself.
 
-mod common;
-
-use common::{Project, column, control_source, text};
+use crate::common::{Project, column, control_source, text};
 use serde_json::{Value, json};
 
 const READ: &str = "    sink = table[blocks - 1];";

@@ -1,8 +1,6 @@
 //! The examples for other people's builds: an OSS-Fuzz style script, and a GitHub workflow.
 
-mod common;
-
-use common::{CRUCIBLE, Project, column, control_source, text};
+use crate::common::{CRUCIBLE, Project, column, conda_programs, control_source, text};
 use std::{path::Path, process::Command};
 
 #[test]
@@ -40,20 +38,13 @@ fn the_oss_fuzz_recipe_links_the_mutator_where_it_can_run() {
 #[ignore = "installs actionlint with micromamba"]
 fn the_workflow_passes_actionlint() {
     let project = Project::new();
-    let tools = Path::new(env!("CARGO_TARGET_TMPDIR")).join("actionlint");
-    if !tools.join("bin/actionlint").exists() {
-        let mut install = Command::new("micromamba");
-        install
-            .args(["create", "-y", "-c", "conda-forge", "actionlint", "shellcheck", "-p"])
-            .arg(&tools);
-        assert!(install.status().expect("this test needs micromamba on PATH").success());
-    }
+    let tools = conda_programs(&["actionlint", "shellcheck"]);
     let workflow =
         std::fs::read_to_string(control_source("../examples/github/crucible.yml")).unwrap();
     for (workflow, code) in [(workflow.replace("steps.ci.", "steps.absent."), 1), (workflow, 0)] {
         project.write("crucible.yml", workflow);
-        let mut lint = Command::new(tools.join("bin/actionlint"));
-        lint.arg("-shellcheck").arg(tools.join("bin/shellcheck"));
+        let mut lint = Command::new(tools.join("actionlint"));
+        lint.arg("-shellcheck").arg(tools.join("shellcheck"));
         project.expect(lint.arg(project.path("crucible.yml")), code);
     }
 }

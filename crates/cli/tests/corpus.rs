@@ -1,8 +1,6 @@
 //! `corpus minimize`, `corpus merge` and `coverage` on the control reader.
 
-mod common;
-
-use common::Project;
+use crate::common::Project;
 use std::fs;
 
 /// `valid/` holds generated files, and `mixed/` those too, with a copy and a file that crashes.

@@ -1,8 +1,6 @@
 //! Crucible's mutator inside libFuzzer and AFL++.
 
-mod common;
-
-use common::{Project, column};
+use crate::common::{Project, column};
 
 fn finds_the_planted_fault(engine: &str) -> Project {
     let project = Project::new();
@@ -25,14 +23,15 @@ fn libfuzzer_runs_with_the_mutator() {
 #[test]
 fn afl_runs_with_the_mutator() {
     let project = finds_the_planted_fault("afl");
-    let setup = common::text(&project.read("out/afl/job0/fuzzer_setup"));
+    let setup = crate::common::text(&project.read("out/afl/job0/fuzzer_setup"));
     assert!(setup.contains("libcrucible_mutator.so"), "{setup}");
 
     let arms = "--arms afl,afl-mutator --trials 1 --time 3s --jobs 1";
     project.succeeds(&format!("experiment run target --format gguf {arms} --out both"));
     for (arm, has_mutator) in [("afl", false), ("afl-mutator", true)] {
-        let setup =
-            common::text(&project.read(&format!("both/trials/{arm}/1/afl/job0/fuzzer_setup")));
+        let setup = crate::common::text(
+            &project.read(&format!("both/trials/{arm}/1/afl/job0/fuzzer_setup")),
+        );
         assert_eq!(setup.contains("libcrucible_mutator.so"), has_mutator, "{setup}");
     }
 }

@@ -1,8 +1,6 @@
 //! `experiment run` and `experiment score` on the control reader.
 
-mod common;
-
-use common::Project;
+use crate::common::Project;
 use serde_json::Value;
 use std::fs;
 

@@ -1,8 +1,6 @@
 //! `generate`, `inspect` and `mutate`.
 
-mod common;
-
-use common::{Project, column};
+use crate::common::{Project, column};
 
 #[test]
 fn generated_files_are_valid_and_rewrite_byte_for_byte() {

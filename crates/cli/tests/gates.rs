@@ -1,8 +1,6 @@
 //! `regress`, `capability` and `verify-fix`, with each of their exit codes.
 
-mod common;
-
-use common::{Project, column};
+use crate::common::{Project, column};
 use serde_json::{Value, json};
 
 /// The builds of `controls/fixable`, by the value of its FIX.

@@ -1,8 +1,6 @@
 //! Each guide's own commands, in an empty folder: its planted fault is found, triaged and minimized.
 
-mod common;
-
-use common::{CRUCIBLE, Project, column, text};
+use crate::common::{CRUCIBLE, Project, column, text};
 use serde_json::Value;
 use std::{env, path::Path, process::Command};
 

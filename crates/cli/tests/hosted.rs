@@ -1,8 +1,6 @@
 //! Python functions and commands as targets: their faults, their controls and their containment.
 
-mod common;
-
-use common::{Project, column, control_source, text};
+use crate::common::{Project, column, control_source, text};
 use crucible_evidence::Isolation;
 use crucible_harness::{Target, controls};
 use crucible_process::Sandbox;

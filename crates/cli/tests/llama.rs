@@ -1,8 +1,7 @@
 //! The catalogue on the real llama.cpp. Nothing here depends on a fault in it.
 
-mod common;
-
-use common::Project;
+use crate::common::Project;
+use crucible_engine::Plan;
 use crucible_harness::{Replayer, Selection, Target};
 
 fn target(name: &str) -> Target {
@@ -66,17 +65,8 @@ fn repair_alone_makes_most_architectures_load() {
     let format = crucible_formats::by_name("gguf").unwrap();
     project.write("corpus/seed", format.starter_seeds().remove(0).bytes);
     let time = std::time::Duration::from_secs(600);
-    let plan = crucible_engine::Plan {
-        target: &loader,
-        format: Some(format),
-        folder: &project.path(""),
-        time,
-        jobs: 1,
-        seed: 1,
-        max_len: 1 << 20,
-        repair: true,
-        tap: None,
-    };
+    let folder = project.path("");
+    let plan = Plan { format: Some(format), ..Plan::new(&loader, &folder, time) };
     let architecture = |file: &Vec<u8>| {
         format
             .parse(file)

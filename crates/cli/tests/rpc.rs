@@ -1,9 +1,7 @@
 //! `crucible rpc` on the stock server, and each oracle both ways on servers with planted faults.
 //! Nothing here depends on a fault in ggml.
 
-mod common;
-
-use common::{Project, column, control_source};
+use crate::common::{Project, column, control_source};
 use crucible_harness::build::pinned_source;
 use crucible_rpc::{Server, checks};
 use serde_json::Value;
@@ -77,9 +75,9 @@ fn each_oracle_flags_its_planted_fault_and_not_a_sound_server() {
         again.current_dir(project.path("")).args([
             "-c",
             &format!("\"$0\" {}", &command[9..]),
-            common::CRUCIBLE,
+            crate::common::CRUCIBLE,
         ]);
-        let said = common::text(&project.expect(&mut again, 0).stdout);
+        let said = crate::common::text(&project.expect(&mut again, 0).stdout);
         assert!(said.contains(findings[0]["stable"].as_str().unwrap()), "{said}");
     }
 }

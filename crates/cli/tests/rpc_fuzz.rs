@@ -1,8 +1,6 @@
 //! The RPC harnesses and `crucible rpc fuzz`. Nothing here depends on a fault in ggml.
 
-mod common;
-
-use common::{Project, control_source};
+use crate::common::{Project, control_source};
 use crucible_formats::{Mutation, Rng};
 use crucible_harness::{
     Replayer, Selection, Target,

@@ -1,8 +1,6 @@
 //! Crucible talks only to the server that it launched, and leaves nothing of it behind.
 
-mod common;
-
-use common::{Project, wait_until};
+use crate::common::{Project, wait_until};
 use crucible_formats::Rng;
 use crucible_rpc::Server;
 use std::{fs, net::TcpListener, path::Path, time::Duration};

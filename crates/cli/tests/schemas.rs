@@ -1,8 +1,6 @@
 //! A user's schema, through each command and engine that takes one.
 
-mod common;
-
-use common::{Project, column};
+use crate::common::{Project, column};
 
 /// Only seeds that were made from the schema get past its first line.
 const ENTRY: &str = r#"
@@ -72,6 +70,7 @@ fn both_engines_get_the_schema_of_a_harness() {
         .env("CRUCIBLE_SCHEMA", "absent.fbs");
     let output = alone.current_dir(project.path("")).output().unwrap();
     assert!(
-        !output.status.success() && common::text(&output.stderr).contains("crucible: absent.fbs")
+        !output.status.success()
+            && crate::common::text(&output.stderr).contains("crucible: absent.fbs")
     );
 }

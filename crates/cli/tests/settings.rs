@@ -1,8 +1,6 @@
 //! `crucible.toml`, and the upkeep of a cache. No test here touches the user's own cache.
 
-mod common;
-
-use common::{Project, column, wait_until};
+use crate::common::{Project, column, wait_until};
 use serde_json::{Value, json};
 use std::{fs::File, os::unix::fs::symlink};
 

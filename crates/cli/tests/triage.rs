@@ -1,8 +1,6 @@
 //! `replay`, `triage`, `minimize`, `report` and `decide`, on planted faults.
 
-mod common;
-
-use common::{Project, column};
+use crate::common::{Project, column};
 use serde_json::json;
 use std::collections::BTreeSet;
 

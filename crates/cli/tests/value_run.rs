@@ -1,8 +1,6 @@
 //! `value-run`, on shell scripts with planted faults and on the shipped example.
 
-mod common;
-
-use common::{Project, column};
+use crate::common::{Project, column};
 use serde_json::json;
 use std::{path::Path, process::Command};
 
@@ -104,7 +102,7 @@ fn a_tool_has_only_what_the_settings_allow() {
         }
     }
     let records = project.files("crucible-out").into_iter().map(|it| std::fs::read(it).unwrap());
-    assert!(!common::text(&records.flatten().collect::<Vec<_>>()).contains("hidden"));
+    assert!(!crate::common::text(&records.flatten().collect::<Vec<_>>()).contains("hidden"));
 }
 
 #[test]
@@ -189,7 +187,7 @@ fn the_example_tells_a_planted_conversion_fault_from_a_planted_runtime_fault() {
     let run = project.json("value-run value-run.toml --mutants 8", 0);
     assert!(run["mutants"]["counts"]["agreed"].as_u64() > Some(0), "{run}");
 
-    let tools = common::text(&project.read("tools.py"));
+    let tools = crate::common::text(&project.read("tools.py"));
     let other_axis = "changed = import_module('onnx').load(model); \
                       changed.graph.node[-1].attribute[0].i = 0; load(changed.SerializeToString(),";
     for (sound, faulty, attribution) in [

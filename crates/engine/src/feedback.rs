@@ -1,6 +1,7 @@
 //! What an execution showed, and the two judgements of it: new coverage, and a crash to keep.
 
 use crate::{
+    Shelf,
     executor::Observers,
     outcomes::Outcomes,
     pool::{Pool, Profile},
@@ -17,7 +18,7 @@ use libafl::{
 };
 use libafl_bolts::Named;
 use serde::{Deserialize, Serialize};
-use std::{borrow::Cow, time::Duration};
+use std::{borrow::Cow, path::PathBuf, time::Duration};
 
 macro_rules! named {
     ($type:ty, $name:literal) => {
@@ -67,8 +68,8 @@ impl<I, S> Observer<I, S> for Run {}
 pub struct NewCoverage<'a> {
     pub pool: &'a Pool<'a>,
     pub worker: usize,
-    /// The inputs now being run come from the corpus folder, and need not be written again.
-    pub loading: bool,
+    /// The file of the input now being run, if that comes from the corpus folder.
+    pub loading: Option<PathBuf>,
     /// The input now being run is to be kept, new or not.
     pub milestone: bool,
     pub found: Option<Profile>,
@@ -89,7 +90,8 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
     ) -> Result<bool, Error> {
         let outcome = self.outcomes.if_unseen(run, input.as_ref());
         // Without coverage, nothing shows that one seed can stand in for another.
-        let milestone = self.milestone || self.pool.black_box && self.loading && run.returned;
+        let milestone =
+            self.milestone || self.pool.black_box && self.loading.is_some() && run.returned;
         if run.edges.is_empty() && outcome.is_none() && !(milestone && self.pool.black_box) {
             return Ok(false);
         }
@@ -100,7 +102,8 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCoverage<'_> {
             milestone,
             ..Profile::default()
         };
-        let offered = self.pool.offer(input.as_ref(), &run.edges, outcome, profile, self.loading);
+        let offered =
+            self.pool.offer(input.as_ref(), &run.edges, outcome, profile, self.loading.as_deref());
         self.found = offered.map_err(|cause| self.pool.fail(cause))?;
         Ok(self.found.is_some())
     }
@@ -137,6 +140,7 @@ impl<EM, S> Feedback<EM, BytesInput, Observers, S> for NewCrash<'_> {
         let Some(fault) = &run.fault else { return Ok(false) };
         self.kept =
             self.pool.bank.record(fault, input.as_ref()).map_err(|cause| self.pool.fail(cause))?;
+        self.kept.iter().for_each(|input| self.pool.plan.tell_peers(Shelf::Crashes, *input));
         Ok(self.kept.is_some())
     }
 }

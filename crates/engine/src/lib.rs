@@ -7,7 +7,9 @@ pub mod external;
 mod feedback;
 mod lottery;
 mod outcomes;
+mod peers;
 mod pool;
+mod resident;
 mod rules;
 mod scheduler;
 mod stages;
@@ -16,6 +18,7 @@ mod worker;
 
 pub use bank::{CrashKey, CrashKeys};
 pub use campaign::{repaired_seeds, run};
+pub use peers::{Peers, Shelf};
 pub use telemetry::{StrategyCounts, Telemetry};
 
 use crucible_evidence::{campaign::Progress, store::StoreError};
@@ -43,6 +46,31 @@ pub struct Plan<'a> {
     /// Whether rejected inputs are repaired from the target's messages and comparisons.
     pub repair: bool,
     pub tap: Option<Tap<'a>>,
+    /// Only Crucible's own engine works with them.
+    pub peers: Option<&'a dyn Peers>,
+}
+
+impl<'a> Plan<'a> {
+    /// One worker with repair, no format, a fixed seed and inputs of up to 1 MiB.
+    pub fn new(target: &'a Target, folder: &'a Path, time: Duration) -> Self {
+        let (format, tap, peers) = (None, None, None);
+        Self {
+            target,
+            format,
+            folder,
+            time,
+            jobs: 1,
+            seed: 1,
+            max_len: 1 << 20,
+            repair: true,
+            tap,
+            peers,
+        }
+    }
+
+    pub(crate) fn tell_peers(&self, shelf: Shelf, input: crucible_evidence::Sha256) {
+        self.peers.iter().for_each(|peers| peers.kept(shelf, input));
+    }
 }
 
 /// Told the totals of this run about once a second, and at its end. An error ends the campaign.

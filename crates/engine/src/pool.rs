@@ -1,7 +1,8 @@
 //! What the workers of a campaign share: coverage, the corpus on disk, and the totals.
 
 use crate::{
-    CORPUS, EngineError, Plan, bank::Bank, outcomes::Outcome, rules::Rules, telemetry::Telemetry,
+    CORPUS, EngineError, Plan, Shelf, bank::Bank, outcomes::Outcome, rules::Rules,
+    telemetry::Telemetry,
 };
 use crucible_evidence::{
     campaign::{Feedback, Progress},
@@ -11,6 +12,7 @@ use crucible_process::forkserver::Edge;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::{
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
@@ -39,6 +41,7 @@ pub fn ceiling(hits: u8) -> u8 {
 /// Why an input is in the corpus.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Profile {
+    pub file: PathBuf,
     pub new_edges: u32,
     /// In a black-box search, this is worth as much as an edge.
     pub new_outcome: bool,
@@ -53,11 +56,6 @@ pub struct Profile {
 
 libafl_bolts::impl_serdeany!(Profile);
 
-pub struct Entry {
-    pub bytes: Vec<u8>,
-    pub profile: Profile,
-}
-
 #[derive(Default)]
 struct Coverage {
     ceilings: Vec<u8>,
@@ -65,7 +63,7 @@ struct Coverage {
     edges: u64,
     rejections: foldhash::HashSet<u64>,
     structures: foldhash::HashSet<u64>,
-    entries: Vec<Arc<Entry>>,
+    entries: Vec<Arc<Profile>>,
 }
 
 pub struct Pool<'a> {
@@ -117,14 +115,14 @@ impl<'a> Pool<'a> {
     }
 
     /// Keeps the input if it reaches an edge, a hit count or an outcome that is new.
-    /// `profile` comes without its edges, and `stored` says that the input is on disk already.
+    /// `profile` comes without its edges, and `stored` is its file if it is on disk already.
     pub fn offer(
         &self,
         bytes: &[u8],
         edges: &[Edge],
         outcome: Option<Outcome>,
         mut profile: Profile,
-        stored: bool,
+        stored: Option<&Path>,
     ) -> Result<Option<Profile>, StoreError> {
         let mut coverage = self.coverage.lock();
         let needed = edges
@@ -149,9 +147,15 @@ impl<'a> Pool<'a> {
         {
             return Ok(None);
         }
-        if !stored {
-            store::write_input(&self.plan.folder.join(CORPUS), bytes)?;
-        }
+        profile.file = match stored {
+            Some(file) => file.into(),
+            None => {
+                let corpus = self.plan.folder.join(CORPUS);
+                let input = store::write_input(&corpus, bytes)?;
+                self.plan.tell_peers(Shelf::Corpus, input);
+                corpus.join(input.to_string())
+            }
+        };
         for edge in edges {
             let at = edge.index();
             profile.new_edges += u32::from(coverage.ceilings[at] == 0);
@@ -162,11 +166,11 @@ impl<'a> Pool<'a> {
             }
         }
         coverage.edges += u64::from(profile.new_edges);
-        coverage.entries.push(Arc::new(Entry { bytes: bytes.into(), profile: profile.clone() }));
+        coverage.entries.push(Arc::new(profile.clone()));
         Ok(Some(profile))
     }
 
-    pub fn entries_from(&self, first: usize) -> Vec<Arc<Entry>> {
+    pub fn entries_from(&self, first: usize) -> Vec<Arc<Profile>> {
         self.coverage.lock().entries[first..].to_vec()
     }
 

@@ -3,6 +3,7 @@
 use crate::{
     lottery::Lottery,
     pool::{Pool, Profile},
+    resident::Resident,
     worker::State,
 };
 use crucible_formats::Rng;
@@ -31,11 +32,19 @@ pub struct RarityScheduler<'a> {
     standings: Vec<Standing>,
     lottery: Lottery,
     picks_left: usize,
+    pub resident: Resident,
 }
 
 impl<'a> RarityScheduler<'a> {
     pub fn new(pool: &'a Pool<'a>, rng: Rng) -> Self {
-        Self { pool, rng, standings: Vec::new(), lottery: Lottery::default(), picks_left: 0 }
+        Self {
+            pool,
+            rng,
+            standings: Vec::new(),
+            lottery: Lottery::default(),
+            picks_left: 0,
+            resident: Resident::default(),
+        }
     }
 
     fn reweigh(&mut self) {
@@ -61,7 +70,8 @@ impl Scheduler<BytesInput, State> for RarityScheduler<'_> {
         let novelty = if is_new { 1.0 } else { 0.1 };
         let appeal = depth * novelty / (profile.cost.as_secs_f64() + 1e-3).sqrt();
         self.standings.push(Standing { rare_edges, picks: 0, appeal });
-        Ok(())
+        drop(testcase);
+        self.resident.note(state, id)
     }
 
     fn next(&mut self, state: &mut State) -> Result<CorpusId, Error> {

@@ -5,7 +5,7 @@ use crate::{
     executor::TargetExecutor,
     feedback::{NewCoverage, NewCrash},
     outcomes::Outcomes,
-    pool::Pool,
+    pool::{Pool, Profile},
     scheduler::RarityScheduler,
     stages::Visit,
 };
@@ -26,7 +26,7 @@ use std::{
     cmp::Reverse,
     path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering::SeqCst},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 pub type State =
@@ -75,7 +75,7 @@ impl<'a> Worker<'a> {
         let mut feedback = NewCoverage {
             pool,
             worker: id,
-            loading: true,
+            loading: None,
             milestone: false,
             found: None,
             outcomes: Outcomes::new(pool.black_box, pool.plan.format),
@@ -99,10 +99,11 @@ impl<'a> Worker<'a> {
         let next_file = || backlog.files.lock().pop();
         while let Some(file) = next_file() {
             let input = BytesInput::new(store::read(&file).map_err(|cause| pool.fail(cause))?);
+            fuzzer.feedback_mut().loading = Some(file);
             fuzzer.evaluate_input(&mut state, &mut executor, &mut manager, &input)?;
         }
         backlog.loading.fetch_sub(1, SeqCst);
-        (executor.patient, fuzzer.feedback_mut().loading) = (false, false);
+        (executor.patient, fuzzer.feedback_mut().loading) = (false, None);
         Ok(Self { pool, id, fuzzer, executor, state, manager, stages: (Visit::new(pool, rng), ()) })
     }
 
@@ -113,11 +114,18 @@ impl<'a> Worker<'a> {
             let all_loaded = backlog.loading.load(SeqCst) == 0;
             let entries = pool.entries_from(imported);
             imported += entries.len();
-            for entry in entries.iter().filter(|entry| entry.profile.finder != id) {
-                let mut testcase = Testcase::new(BytesInput::new(entry.bytes.clone()));
-                testcase.add_metadata(entry.profile.clone());
+            for entry in entries.iter().filter(|entry| entry.finder != id) {
+                let mut testcase = Testcase::new(BytesInput::default());
+                testcase.add_metadata(Profile::clone(entry));
                 let added = state.corpus_mut().add(testcase)?;
                 fuzzer.scheduler_mut().on_add(&mut state, added)?;
+            }
+            while let Some(peers) = pool.plan.peers
+                && let Some(input) = peers.next()
+            {
+                let (input, started) = (BytesInput::new(input), Instant::now());
+                fuzzer.evaluate_input(&mut state, &mut executor, &mut manager, &input)?;
+                peers.tried(started.elapsed());
             }
             if imported > 0 {
                 fuzzer.fuzz_one(&mut stages, &mut executor, &mut state, &mut manager)?;
@@ -131,13 +139,14 @@ impl<'a> Worker<'a> {
     }
 
     pub fn repair_seeds(mut self, repaired: &mut Vec<Vec<u8>>) -> Result<(), Error> {
-        let seeds = self.pool.entries_from(0);
+        let seeds = self.pool.entries_from(0).into_iter().map(|seed| store::read(&seed.file));
+        let seeds = seeds.collect::<Result<Vec<_>, _>>().map_err(|cause| self.pool.fail(cause))?;
         let (visit, ()) = &mut self.stages;
         let (mut trial, _) =
             visit.trial(&mut self.fuzzer, &mut self.executor, &mut self.state, &mut self.manager);
         crate::stages::repair_each_word(
             &mut trial,
-            &seeds.iter().map(|seed| &seed.bytes[..]).collect::<Vec<_>>(),
+            &seeds.iter().map(Vec::as_slice).collect::<Vec<_>>(),
             repaired,
         )
     }

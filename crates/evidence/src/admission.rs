@@ -5,7 +5,7 @@ use crate::{
     store::{self, StoreError},
 };
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const FOLDER: &str = "admissions";
 
@@ -22,12 +22,13 @@ impl Admission {
         Self { input, harness, admitted_by: admitted_by.into() }
     }
 
-    fn path_in(folder: &Path, input: Sha256, harness: Sha256) -> PathBuf {
-        folder.join(format!("{FOLDER}/{}/{input}.json", harness.short()))
+    /// Its path within an output folder.
+    pub fn place(input: Sha256, harness: Sha256) -> String {
+        format!("{FOLDER}/{}/{input}.json", harness.short())
     }
 
     pub fn save_in(&self, folder: &Path) -> Result<(), StoreError> {
-        store::write_record(&Self::path_in(folder, self.input, self.harness), self)
+        store::write_record(&folder.join(Self::place(self.input, self.harness)), self)
     }
 
     pub fn load_from(
@@ -35,7 +36,7 @@ impl Admission {
         input: Sha256,
         harness: Sha256,
     ) -> Result<Option<Self>, StoreError> {
-        store::read_optional_record(&Self::path_in(folder, input, harness))
+        store::read_optional_record(&folder.join(Self::place(input, harness)))
     }
 
     /// An admission of the input for whichever build.

@@ -109,3 +109,9 @@ pub struct CampaignRecord {
     /// Oldest first; the last one holds the totals.
     pub timeline: Vec<Progress>,
 }
+
+impl CampaignRecord {
+    pub fn totals(&self) -> Progress {
+        self.timeline.last().copied().unwrap_or_default()
+    }
+}

@@ -29,6 +29,12 @@ impl Sha256 {
         Self(hasher.finalize().into())
     }
 
+    /// One hash for some files, whatever their names and order.
+    pub fn of_set(files: impl IntoIterator<Item = Self>) -> Self {
+        let files: std::collections::BTreeSet<_> = files.into_iter().collect();
+        Self::of_parts(files.iter().map(Self::to_string))
+    }
+
     /// The first 16 hex digits, for names that people read.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..8])

@@ -20,7 +20,9 @@ pub enum StoreError {
     Read { path: PathBuf, cause: io::Error },
     #[error("cannot write {path}: {cause}")]
     Write { path: PathBuf, cause: io::Error },
-    #[error("{path} is damaged or not a record of this kind: {cause}")]
+    #[error(
+        "{path} is damaged or not a record of this kind ({cause}): restore it, or move it away"
+    )]
     Damaged { path: PathBuf, cause: serde_json::Error },
     #[error(
         "{path} has schema version {found}, and this Crucible reads up to {SCHEMA_VERSION}: upgrade Crucible"
@@ -94,14 +96,25 @@ pub fn write_input(folder: &Path, bytes: &[u8]) -> Result<Sha256, StoreError> {
 }
 
 pub fn write_record(path: &Path, record: &impl Serialize) -> Result<(), StoreError> {
-    write_with(path, |file| {
-        serde_json::to_writer_pretty(&mut *file, &versioned(record))?;
-        writeln!(file)
-    })
+    write(path, record_bytes(path, record)?)
+}
+
+/// What [`write_record`] would put in `path`.
+pub fn record_bytes(path: &Path, record: &impl Serialize) -> Result<Vec<u8>, StoreError> {
+    let json = serde_json::to_vec_pretty(&versioned(record)).map_err(io::Error::from);
+    let mut json = json.map_err(StoreError::writing(path))?;
+    json.push(b'\n');
+    Ok(json)
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
     fs::read(path).map_err(StoreError::reading(path))
+}
+
+/// Without a byte order mark.
+pub fn read_text(path: &Path) -> Result<String, StoreError> {
+    let text = fs::read_to_string(path).map_err(StoreError::reading(path))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 /// `None` if there is more than `limit`. A pipe or a device has no size to ask for.
@@ -179,4 +192,10 @@ pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
         }
     }
     Ok(files)
+}
+
+/// Like [`files_below`], for a folder that need not exist yet.
+pub fn files_below_if_any(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
+    let exists = folder.try_exists().map_err(StoreError::reading(folder))?;
+    if exists { files_below(folder) } else { Ok(Vec::new()) }
 }

@@ -32,7 +32,9 @@ pub enum HarnessError {
     NoCache,
     #[error("another Crucible is using {0}, so nothing was removed: wait until it ends")]
     CacheInUse(PathBuf),
-    #[error("{0} is missing. `make build` puts it beside the crucible binary")]
+    #[error(
+        "{0} is missing, since `cargo install` copies only programs. Copy it there from the release archive, or from target/release after `make build`"
+    )]
     NoMutator(PathBuf),
     #[error(
         "{path} is not a harness: {why}. `crucible harness new` starts one for C, C++, Python or a command"
@@ -42,8 +44,6 @@ pub enum HarnessError {
         "{0} cannot be linked to another engine, because Crucible has no record of building it"
     )]
     NoRecipe(PathBuf),
-    #[error("{0} is a Python function or a command, which only Crucible's own engine runs")]
-    Hosted(PathBuf),
     #[error("harness.toml: {0}")]
     Binding(String),
     #[error("{0} is not what its sources build now; build it again first")]

@@ -135,7 +135,7 @@ impl Target {
     /// The same entry point, built for another driver.
     pub fn relink(&self, driver: Driver, progress: Progress<'_>) -> Result<PathBuf, HarnessError> {
         if self.host.is_some() {
-            return Err(HarnessError::Hosted(self.binary.clone()));
+            return Err(HarnessError::OwnEngineOnly(self.binary.display().to_string()));
         }
         let record =
             self.build.as_ref().ok_or_else(|| HarnessError::NoRecipe(self.binary.clone()))?;

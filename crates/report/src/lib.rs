@@ -1,5 +1,6 @@
 //! Crucible's records as Markdown, HTML, SARIF and JSON. Nothing here reads or writes a file.
 
+mod catalogue;
 mod chart;
 pub mod check;
 mod experiment;
@@ -12,6 +13,7 @@ mod source_path;
 mod units;
 mod values;
 
+pub use catalogue::{catalogue, catalogue_chart};
 pub use experiment::{experiment_html, experiment_lines};
 pub use markdown::escape as markdown_text;
 pub use values::{value_headline, value_html, value_lines};

@@ -5,6 +5,12 @@ use crucible_evidence::{terminal_line, terminal_text};
 use minijinja::{Environment, Error, Value};
 
 pub fn render(page: &Page) -> Result<String, Error> {
+    let mut environment = environment();
+    environment.add_template("report.md", include_str!("../templates/report.md"))?;
+    page.fill(environment, "report.md")
+}
+
+pub fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_formatter(|output, _, value| {
         let text = value.to_string();
@@ -12,8 +18,7 @@ pub fn render(page: &Page) -> Result<String, Error> {
     });
     environment.add_filter("code", |text: &str| Value::from_safe_string(code_span(text)));
     environment.add_filter("fenced", |text: &str| Value::from_safe_string(code_block(text)));
-    environment.add_template("report.md", include_str!("../templates/report.md"))?;
-    page.fill(environment, "report.md")
+    environment
 }
 
 /// For the middle of a line or a table's cell. Bare addresses are broken up too, since forges

@@ -37,8 +37,7 @@ pub fn not_tested(triage: &TriageRecord, campaign: Option<&CampaignRecord>) -> V
         }
         None => gaps.push("Any input but the files given: no campaign ran.".into()),
     }
-    let set_aside =
-        campaign.and_then(|campaign| campaign.timeline.last()).map_or(0, |totals| totals.set_aside);
+    let set_aside = campaign.map_or(0, |campaign| campaign.totals().set_aside);
     if set_aside > 0 {
         gaps.push(format!(
             "The end of {} that the campaign cut short as slow or large.",

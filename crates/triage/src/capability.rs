@@ -44,11 +44,7 @@ fn record_path(folder: &Path, kind: &str, id: &str) -> PathBuf {
 }
 
 fn ids(folder: &Path, kind: &str) -> Result<Vec<String>, StoreError> {
-    let files = if folder.join(kind).exists() {
-        store::files_below(&folder.join(kind))?
-    } else {
-        Vec::new()
-    };
+    let files = store::files_below_if_any(&folder.join(kind))?;
     Ok(files.iter().filter_map(|file| Some(file.file_stem()?.to_str()?.into())).collect())
 }
 
@@ -124,6 +120,23 @@ pub fn lock(folder: &Path, id: &str, by: &str, positive: bool) -> Result<Lock, T
     Ok(lock)
 }
 
+impl Lock {
+    /// Its input and its capture, each with the hash that it had.
+    fn files(&self, folder: &Path, id: &str) -> [(Sha256, PathBuf); 2] {
+        let input = folder.join("inputs").join(self.input.to_string());
+        [(self.input, input), (self.capture, record_path(folder, "captures", id))]
+    }
+}
+
+pub fn locked_files(folder: &Path) -> Result<Vec<(Sha256, PathBuf)>, StoreError> {
+    let mut files = Vec::new();
+    for id in ids(folder, "locks")? {
+        let lock: Lock = store::read_record(&record_path(folder, "locks", &id))?;
+        files.extend(lock.files(folder, &id));
+    }
+    Ok(files)
+}
+
 #[derive(Debug, Serialize)]
 pub struct Checked {
     pub id: String,
@@ -169,16 +182,15 @@ fn check_one(
     if !lock.positive {
         return Ok(None);
     }
+    let [(_, input), (_, capture)] = lock.files(folder, id);
     let cannot_tell = |why: &str| Ok(Some((Verdict::CannotTell, why.into())));
     let (Some(class), Some(stable)) =
         (lock.class, lock.stable.filter(|stable| !stable.as_str().is_empty()))
     else {
         return cannot_tell("its lock has no class or no Stable identity");
     };
-    let input = read_input(&folder.join("inputs").join(lock.input.to_string()))?;
-    if Sha256::of(&input) != lock.input
-        || Sha256::of(store::read(&record_path(folder, "captures", id))?) != lock.capture
-    {
+    let input = read_input(&input)?;
+    if Sha256::of(&input) != lock.input || Sha256::of(store::read(&capture)?) != lock.capture {
         return cannot_tell("its input or its capture has changed since it was locked");
     }
     let (_, _, observed) = replayer.examine(&input, &lock.locked_by)?;

@@ -20,7 +20,7 @@ use std::{
 const RUNS: u32 = 5;
 /// Each run of a fault that ends at a limit takes seconds.
 const RUNS_AT_A_LIMIT: u32 = 2;
-const REPRODUCERS: &str = "reproducers";
+pub const REPRODUCERS: &str = "reproducers";
 
 pub fn reproduce_command(target: &Target, input: &Path) -> String {
     let input = std::path::absolute(input).unwrap_or(input.into());

@@ -58,6 +58,13 @@ struct Tally {
     examined: usize,
 }
 
+/// Fails now for a record that would make a later triage into `out` fail.
+pub fn check_records(out: &Path) -> Result<(), store::StoreError> {
+    Decisions::load(out)?;
+    AdmissionManifest::load(out)?;
+    store::read_optional_record::<TriageRecord>(&out.join(findings::FILE_NAME)).map(drop)
+}
+
 /// Writes `findings.json`, the admission manifest and the evidence behind both into `job.out`.
 pub fn triage(job: &Triage<'_>) -> Result<TriageRecord, TriageError> {
     let decisions = Decisions::load(job.out)?;

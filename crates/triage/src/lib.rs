@@ -10,8 +10,8 @@ mod nearest;
 mod parallel;
 pub mod regress;
 
-pub use detail::{keep as keep_reproducer, reproduce_command, reproducer_path};
-pub use examine::{Triage, triage};
+pub use detail::{REPRODUCERS, keep as keep_reproducer, reproduce_command, reproducer_path};
+pub use examine::{Triage, check_records, triage};
 pub use inputs::{crash_files, read_input};
 
 use crucible_evidence::{Observation, RatingError, store::StoreError};
@@ -45,4 +45,15 @@ pub enum Verdict {
     AwaitsDecision,
     Fails,
     CannotTell,
+}
+
+impl Verdict {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Holds => 0,
+            Self::Fails => 1,
+            Self::CannotTell => 2,
+            Self::AwaitsDecision => 3,
+        }
+    }
 }

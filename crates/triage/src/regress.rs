@@ -65,6 +65,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn text_in(&self, folder: &Path) -> Result<TextEvidence, StoreError> {
+        Ok(store::read_record::<Evidence>(&folder.join(&self.evidence))?.text)
+    }
+
     pub fn bank(
         folder: &Path,
         execution: &Execution,

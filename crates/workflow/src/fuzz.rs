@@ -1,12 +1,13 @@
 //! The main job: controls, seeds, a campaign, triage and a report.
 
-use crate::{Status, WorkflowError, campaign, engines::Engine, reports, seeds::Seeds};
-use crucible_engine::{CORPUS, CRASHES, Plan};
+use crate::{Search, Status, WorkflowError, campaign, engines::Engine, reports, seeds::Seeds};
+use crucible_engine::{CORPUS, CRASHES, Peers, Plan};
 use crucible_evidence::{
-    campaign::{CampaignRecord, ControlResult, Feedback},
+    campaign::{CampaignRecord, Control, ControlResult, Feedback},
     findings::TriageRecord,
     store,
 };
+use crucible_formats::Format;
 use crucible_harness::Target;
 use crucible_triage::{Triage, triage};
 use serde::Serialize;
@@ -23,12 +24,8 @@ const MINIMIZE_TIME: (Duration, Duration) = (Duration::from_secs(1), Duration::f
 pub struct Fuzz<'a> {
     pub target: &'a Target,
     pub engine: Option<Engine>,
-    pub seeds: Option<&'a Path>,
+    pub search: Search<'a>,
     pub out: &'a Path,
-    pub time: Duration,
-    pub jobs: usize,
-    pub seed: u64,
-    pub max_len: usize,
 }
 
 #[derive(Serialize)]
@@ -39,15 +36,38 @@ pub struct Fuzzed {
     pub report: PathBuf,
 }
 
+/// A campaign that has ended, and still holds its folder.
+pub(crate) struct Searched {
+    pub campaign: CampaignRecord,
+    format: Option<&'static dyn Format>,
+    _lock: store::Lock,
+}
+
 pub fn fuzz(job: &Fuzz<'_>, status: &dyn Status) -> Result<Fuzzed, WorkflowError> {
-    let Fuzz { target, out, time, jobs, seed, max_len, .. } = *job;
+    let Fuzz { target, out, search: Search { time, jobs, .. }, .. } = *job;
+    let Searched { campaign, format, _lock } = search(job, None, status)?;
+    if crucible_process::INTERRUPTED.swap(false, Relaxed) {
+        status
+            .note("stopped; the same command resumes. Triage follows, unless you interrupt again");
+    }
+    let triage = examine(target, format, out, &campaign.controls, jobs, time, status)?;
+    Ok(Fuzzed { campaign, triage, report: reports::refresh(out)? })
+}
+
+pub(crate) fn search(
+    job: &Fuzz<'_>,
+    peers: Option<&dyn Peers>,
+    status: &dyn Status,
+) -> Result<Searched, WorkflowError> {
+    let Fuzz { target, out, search, .. } = *job;
     let step = |text: &str| status.step(text);
-    let seeds = Seeds::gather(target, None, job.seeds, max_len, status)?;
+    let seeds = Seeds::gather(target, None, search.seeds, search.max_len, status)?;
     if seeds.format.is_none() {
         status.note("no format is known, so only bytes are mutated; --format names one");
     }
     let engine = job.engine.unwrap_or(Engine::of(target)).prepare(target, true, None, &step)?;
     let _lock = store::lock(out)?;
+    crucible_triage::check_records(out)?;
     status.step("running the controls");
     let controls = seeds.run_controls(target)?;
     let passed = controls.iter().filter(|control| control.result == ControlResult::Passed).count();
@@ -58,33 +78,31 @@ pub fn fuzz(job: &Fuzz<'_>, status: &dyn Status) -> Result<Fuzzed, WorkflowError
         );
     }
 
-    let plan = Plan {
-        target,
-        format: seeds.format,
-        folder: out,
-        time,
-        jobs,
-        seed,
-        max_len,
-        repair: true,
-        tap: None,
-    };
+    let plan = Plan { peers, ..search.plan(target, seeds.format, out) };
     let campaign = campaign::run(engine, plan, &seeds.inputs, controls, status)?;
-    if crucible_process::INTERRUPTED.swap(false, Relaxed) {
-        status
-            .note("stopped; the same command resumes. Triage follows, unless you interrupt again");
-    }
-    let triage = triage(&Triage {
+    Ok(Searched { campaign, format: seeds.format, _lock })
+}
+
+/// Triages the crashes that a campaign of this length admitted in `out`.
+pub(crate) fn examine(
+    target: &Target,
+    format: Option<&'static dyn Format>,
+    out: &Path,
+    controls: &[Control],
+    jobs: usize,
+    time: Duration,
+    status: &dyn Status,
+) -> Result<TriageRecord, WorkflowError> {
+    Ok(triage(&Triage {
         target,
-        format: seeds.format,
-        inputs: &store::files_below(&out.join(CRASHES))?,
-        valid_candidates: &store::files_below(&out.join(CORPUS))?,
+        format,
+        inputs: &store::files_below_if_any(&out.join(CRASHES))?,
+        valid_candidates: &store::files_below_if_any(&out.join(CORPUS))?,
         out,
-        controls: &campaign.controls,
+        controls,
         jobs,
         minimize_time: (time / MINIMIZE_SHARE).clamp(MINIMIZE_TIME.0, MINIMIZE_TIME.1),
         admitted_by: None,
-        progress: &step,
-    })?;
-    Ok(Fuzzed { campaign, triage, report: reports::refresh(out)? })
+        progress: &|text| status.step(text),
+    })?)
 }

@@ -9,7 +9,55 @@ use crucible_evidence::{
 use crucible_report::Format;
 use std::path::{Path, PathBuf};
 
+/// One line of the team's own, which the catalogue and its chart carry.
+const ABOUT: &str = "about.txt";
+
+/// The files for people that an output folder holds.
+#[derive(Clone, Copy)]
+pub(crate) enum Page {
+    Report(Format),
+    Catalogue,
+    Chart,
+}
+
+impl Page {
+    pub const REPORTS: [Self; 2] = [Self::Report(Format::Markdown), Self::Report(Format::Html)];
+
+    pub fn path_in(self, folder: &Path) -> PathBuf {
+        match self {
+            Self::Report(format) => folder.join("report").with_extension(format.extension()),
+            Self::Catalogue => folder.join("catalogue.md"),
+            Self::Chart => folder.join("catalogue.svg"),
+        }
+    }
+}
+
+struct Records {
+    triage: TriageRecord,
+    campaign: Option<CampaignRecord>,
+    about: String,
+}
+
+impl Records {
+    fn render(&self, page: Page) -> Result<String, WorkflowError> {
+        let Self { triage, campaign, about } = self;
+        Ok(match page {
+            Page::Report(format) => crucible_report::render(format, triage, campaign.as_ref()),
+            Page::Catalogue => crucible_report::catalogue(triage, about.trim()),
+            Page::Chart => crucible_report::catalogue_chart(triage, about.trim()),
+        }?)
+    }
+}
+
 pub fn render(folder: &Path, format: Format) -> Result<String, WorkflowError> {
+    page(folder, Page::Report(format))
+}
+
+pub(crate) fn page(folder: &Path, page: Page) -> Result<String, WorkflowError> {
+    load(folder)?.render(page)
+}
+
+fn load(folder: &Path) -> Result<Records, WorkflowError> {
     let campaign =
         store::read_optional_record::<CampaignRecord>(&folder.join(campaign::FILE_NAME))?;
     let Some(triage) =
@@ -28,14 +76,16 @@ pub fn render(folder: &Path, format: Format) -> Result<String, WorkflowError> {
     };
     // Another build's controls and coverage say nothing about these findings.
     let campaign = campaign.filter(|campaign| campaign.harness.binary == triage.harness.binary);
-    Ok(crucible_report::render(format, &triage, campaign.as_ref())?)
+    let about = folder.join(ABOUT);
+    let about = about.exists().then(|| store::read_text(&about)).transpose()?.unwrap_or_default();
+    Ok(Records { triage, campaign, about })
 }
 
-/// Writes the reports that people read, and returns the page's path.
+/// Writes the files that people read, and returns the path of the HTML report.
 pub fn refresh(folder: &Path) -> Result<PathBuf, WorkflowError> {
-    let path = |format: Format| folder.join("report").with_extension(format.extension());
-    for format in [Format::Markdown, Format::Html] {
-        store::write(&path(format), render(folder, format)?)?;
+    let records = load(folder)?;
+    for page in Page::REPORTS.into_iter().chain([Page::Catalogue, Page::Chart]) {
+        store::write(&page.path_in(folder), records.render(page)?)?;
     }
-    Ok(path(Format::Html))
+    Ok(Page::Report(Format::Html).path_in(folder))
 }

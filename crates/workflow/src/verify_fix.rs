@@ -194,17 +194,7 @@ fn search(
     let VerifyFix { new: target, out, time, jobs, .. } = *job;
     let step = |text: &str| status.step(text);
     let _lock = store::lock(out)?;
-    let plan = Plan {
-        target,
-        format: seeds.format,
-        folder: out,
-        time,
-        jobs,
-        seed: 1,
-        max_len,
-        repair: true,
-        tap: None,
-    };
+    let plan = Plan { format: seeds.format, jobs, max_len, ..Plan::new(target, out, time) };
     let engine = Engine::Crucible.prepare(target, true, None, &step)?;
     let record =
         campaign::run(engine, plan, &[job.input.into()], seeds.run_controls(target)?, status)?;
@@ -224,7 +214,7 @@ fn search(
         finding.stable == fault.stable || finding.site.function == fault.site.function
     };
     let (variants, other_findings) = found.findings.into_iter().partition(is_kin);
-    let totals = record.timeline.last().copied().unwrap_or_default();
+    let totals = record.totals();
     Ok(Search {
         executions: totals.executions,
         set_aside: totals.set_aside,

@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, FormatArgs, HarnessArgs, Jobs},
+    arguments::{self, FormatArgs, HarnessArgs, SearchArgs},
     console::Console,
 };
 use crucible_workflow::{
@@ -13,6 +13,7 @@ use std::{
 };
 
 #[derive(clap::Args)]
+#[command(mut_arg("seeds", |it| it.help("Add these files to the kept corpus, instead of generated ones")))]
 pub struct Args {
     #[command(flatten)]
     harness: HarnessArgs,
@@ -44,16 +45,7 @@ pub struct Args {
     #[arg(long)]
     details: bool,
     #[command(flatten)]
-    jobs: Jobs,
-    /// The random seed [default: a random one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Add these files to the kept corpus, instead of generated ones
-    #[arg(long, value_name = "DIR")]
-    seeds: Option<PathBuf>,
-    /// The largest input
-    #[arg(long, value_name = "SIZE", default_value = "1MiB", value_parser = arguments::size)]
-    max_len: usize,
+    search: SearchArgs,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -82,11 +74,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             known: args.known.as_deref(),
             accept: &args.accept,
             forget: &args.forget,
-            seeds: args.seeds.as_deref(),
-            time: args.time,
-            jobs: args.jobs.count(),
-            seed: args.seed.unwrap_or_else(|| crucible_formats::Rng::new().u32(..).into()),
-            max_len: args.max_len,
+            search: args.search.lasting(args.time),
         };
         ci(&job, &mut folders, console)
     })();

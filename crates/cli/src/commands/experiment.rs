@@ -1,29 +1,31 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, FormatArgs, HarnessArgs, Jobs},
+    arguments::{self, FormatArgs, HarnessArgs, SearchArgs},
     console::Console,
 };
 use crucible_evidence::store;
 use crucible_report::{experiment_html, experiment_lines};
 use crucible_triage::Verdict;
 use crucible_workflow::experiment::{self, Arm, Experiment};
-use std::{num::NonZero, path::PathBuf, sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{num::NonZero, path::PathBuf, time::Duration};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Run trials of several arms, and score them. Run it again to resume, or to add arms or trials
-    Run(RunArgs),
+    Run(Box<RunArgs>),
     /// Validate an experiment's records, and give medians, intervals and tests
     Score(ScoreArgs),
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("seed", |it| it.help("The random seed, to which each trial adds its number [default: a random one]")))]
+#[command(mut_arg("seeds", |it| it.help("Start every arm from these files [default: the format's starter seeds]")))]
 pub struct RunArgs {
     #[command(flatten)]
     harness: HarnessArgs,
     /// crucible, crucible-no-repair, libfuzzer, libfuzzer-dict, libfuzzer-mutator,
     /// libfuzzer-repaired, afl, afl-dict or afl-mutator; add a size cap as in afl@64KiB
-    #[arg(long, required = true, value_delimiter = ',', value_parser = arm)]
+    #[arg(long, required = true, value_delimiter = ',', value_parser = arguments::arm)]
     arms: Vec<Arm>,
     /// How many trials each arm gets
     #[arg(long, value_name = "N", default_value = "5")]
@@ -32,16 +34,7 @@ pub struct RunArgs {
     #[arg(long, default_value = "5m", value_parser = arguments::duration)]
     time: Duration,
     #[command(flatten)]
-    jobs: Jobs,
-    /// The random seed, to which each trial adds its number [default: a random one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Start every arm from these files [default: the format's starter seeds]
-    #[arg(long, value_name = "DIR")]
-    seeds: Option<PathBuf>,
-    /// The largest input
-    #[arg(long, value_name = "SIZE", default_value = "1MiB", value_parser = arguments::size)]
-    max_len: usize,
+    search: SearchArgs,
     #[command(flatten)]
     format: FormatArgs,
     /// Count the values of this field that reach each stage, such as general.architecture
@@ -58,23 +51,16 @@ pub struct ScoreArgs {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// The arm that the others are held against [default: the peer with the most edges]
-    #[arg(long, value_name = "ARM", value_parser = arm)]
+    #[arg(long, value_name = "ARM", value_parser = arguments::arm)]
     baseline: Option<Arm>,
     /// Also write a page with plots
     #[arg(long, value_name = "PATH")]
     html: Option<PathBuf>,
 }
 
-fn arm(text: &str) -> Result<Arm, String> {
-    match text.split_once('@') {
-        Some((name, cap)) => Arm::new(name, Some(arguments::size(cap)?)),
-        None => Arm::new(text, None),
-    }
-}
-
 pub fn run(command: Command, console: &Console) -> Outcome {
     match command {
-        Command::Run(args) => run_trials(args, console),
+        Command::Run(args) => run_trials(*args, console),
         Command::Score(args) => score(args, console),
     }
 }
@@ -82,16 +68,13 @@ pub fn run(command: Command, console: &Console) -> Outcome {
 fn run_trials(args: RunArgs, console: &Console) -> Outcome {
     let mut target = args.harness.open(console)?;
     args.format.apply(&mut target.settings)?;
-    ctrlc::set_handler(|| crucible_process::INTERRUPTED.store(true, Relaxed))?;
+    super::stop_on_interrupt()?;
     let job = Experiment {
         target: &target,
         arms: &args.arms,
         trials: args.trials.get(),
-        time: args.time,
-        jobs: args.jobs.count(),
-        seed: args.seed.unwrap_or_else(|| crucible_formats::Rng::new().u32(..).into()),
-        seeds: args.seeds.as_deref(),
-        max_len: args.max_len,
+        search: args.search.lasting(args.time),
+        only: None,
         count_field: args.count_field.as_deref(),
         out: &args.out,
     };

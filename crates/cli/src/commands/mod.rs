@@ -4,15 +4,18 @@ mod cache;
 mod capability;
 mod catalogue;
 mod ci;
+mod cluster;
 mod corpus;
 mod coverage;
 mod decide;
 mod doctor;
 mod experiment;
 mod fuzz;
+mod gates;
 mod generate;
 mod harness;
 mod inspect;
+mod manual;
 mod minimize;
 mod mutate;
 mod mutate_stats;
@@ -31,8 +34,14 @@ mod verify_mutators;
 
 use crate::console::Console;
 use crucible_triage::Verdict;
+use std::sync::atomic::Ordering::Relaxed;
 
 type Outcome = anyhow::Result<Verdict>;
+
+/// Lets a job wind down at Ctrl-C, or at a scheduler's request.
+fn stop_on_interrupt() -> Result<(), ctrlc::Error> {
+    ctrlc::set_handler(|| crucible_process::INTERRUPTED.store(true, Relaxed))
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -40,6 +49,9 @@ pub enum Command {
     Fuzz(fuzz::Args),
     /// A pull request's check: replay known findings, fuzz, and fail for what is new or has returned
     Ci(ci::Args),
+    /// Spread a campaign or an experiment over many machines
+    #[command(subcommand)]
+    Cluster(cluster::Command),
     /// Show or clean the cache of packages and builds
     #[command(subcommand)]
     Cache(cache::Command),
@@ -68,6 +80,8 @@ pub enum Command {
     Decide(decide::Args),
     /// Hold today's analysis of stored evidence against the record
     Regress(regress::Args),
+    /// Hold a folder of findings to its hashes, logs and decisions
+    Gates(gates::Args),
     /// Store raw observations for a person to judge (always exits 2)
     CapabilityCapture(capability::CaptureArgs),
     /// Judge a capture, and lock it
@@ -100,6 +114,10 @@ pub enum Command {
     ValueRun(value_run::Args),
     /// Check that libFuzzer harnesses define Crucible's mutator and really call it
     VerifyMutators(verify_mutators::Args),
+    /// Print the completion script for a shell
+    Completions(manual::CompletionsArgs),
+    /// Write the man pages
+    Man(manual::ManArgs),
 }
 
 impl Command {
@@ -108,6 +126,10 @@ impl Command {
             Self::Fuzz(args) => fuzz::run(args, console),
             Self::Ci(args) => ci::run(args, console),
             Self::Cache(command) => cache::run(command, console),
+            Self::Cluster(command) => cluster::run(command, console),
+            Self::Gates(args) => gates::run(args, console),
+            Self::Completions(args) => manual::completions(args, console),
+            Self::Man(args) => manual::man(args, console),
             Self::Doctor => doctor::run(console),
             Self::Harness(command) => harness::run(command, console),
             Self::Generate(args) => generate::run(args, console),

@@ -17,9 +17,18 @@ pub struct Args {
     /// Write the report here instead of to standard output
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
+    /// Write the folder's own reports, catalogue and chart anew
+    #[arg(long, conflicts_with_all = ["format", "out"])]
+    refresh: bool,
 }
 
 pub fn run(args: Args, console: &Console) -> Outcome {
+    if args.refresh {
+        let page = reports::refresh(&args.folder)?;
+        console
+            .result(&serde_json::json!({ "report": page }), || vec![page.display().to_string()])?;
+        return Ok(Verdict::Holds);
+    }
     let format =
         args.format.unwrap_or(if console.wants_json() { Format::Json } else { Format::Markdown });
     let text = reports::render(&args.folder, format)?;

@@ -1,6 +1,6 @@
 use super::Outcome;
 use crate::{
-    arguments::{self, Jobs},
+    arguments::{self, SearchArgs},
     console::Console,
     summary,
 };
@@ -22,7 +22,6 @@ use crucible_workflow::{
 use std::{
     num::NonZero,
     path::{Path, PathBuf},
-    sync::atomic::Ordering::Relaxed,
     time::Duration,
 };
 
@@ -91,6 +90,8 @@ pub struct RunArgs {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("max_len", |it| it.default_value("64KiB")))]
+#[command(mut_arg("seeds", |it| it.help("Start from these .seq files or harness inputs instead of generated ones")))]
 pub struct FuzzArgs {
     /// rpc/raw, rpc/commands, rpc/graph, rpc/race, or the path of a build of one
     #[arg(default_value = crucible_rpc::HARNESS)]
@@ -101,16 +102,7 @@ pub struct FuzzArgs {
     #[arg(long, default_value = "10m", value_parser = arguments::duration)]
     time: Duration,
     #[command(flatten)]
-    jobs: Jobs,
-    /// The random seed [default: a random one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Start from these .seq files or harness inputs instead of generated ones
-    #[arg(long, value_name = "DIR")]
-    seeds: Option<PathBuf>,
-    /// The largest input
-    #[arg(long, value_name = "SIZE", default_value = "64KiB", value_parser = arguments::size)]
-    max_len: usize,
+    search: SearchArgs,
     /// The campaign's folder [default: crucible-out/HARNESS]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -197,17 +189,13 @@ fn campaign(args: FuzzArgs, console: &Console) -> Outcome {
     let selection = Selection { harness: args.harness, source, no_sandbox, time_limit: None };
     let target = &Target::open(&selection, &|text| console.step(text))?;
     let subject = args.server.open(console)?;
-    ctrlc::set_handler(|| crucible_process::INTERRUPTED.store(true, Relaxed))?;
+    super::stop_on_interrupt()?;
     let name = target.binary.file_name().unwrap_or_default();
     let job = Fuzz {
         target,
         engine: None,
-        seeds: args.seeds.as_deref(),
         out: &args.out.unwrap_or_else(|| Path::new("crucible-out").join(name)),
-        time: args.time,
-        jobs: args.jobs.count(),
-        seed: args.seed.unwrap_or_else(|| crucible_formats::Rng::new().u32(..).into()),
-        max_len: args.max_len,
+        search: args.search.lasting(args.time),
     };
     let done = fuzz(&job, &subject, console)?;
     console.result(&done, || {

@@ -1,7 +1,9 @@
 //! A scratch project in which the real binary runs.
-#![allow(dead_code, reason = "each test file uses its own part")]
 
+mod daemons;
 mod servers;
+
+pub use daemons::{Daemon, conda_programs, private_network};
 
 use serde_json::Value;
 use std::{
@@ -13,7 +15,16 @@ use std::{
 
 pub const CRUCIBLE: &str = env!("CARGO_BIN_EXE_crucible");
 
-pub struct Project(tempfile::TempDir);
+pub struct Project {
+    folder: tempfile::TempDir,
+    /// Every command gets these.
+    pub variables: Vec<(&'static str, String)>,
+}
+
+pub fn signal(child: &Child, signal: i32) {
+    // SAFETY: the child is ours and not yet reaped, so its id names no other process.
+    unsafe { libc::kill(child.id() as i32, signal) };
+}
 
 pub fn control_source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../controls").join(name)
@@ -41,7 +52,8 @@ pub fn column(rows: &Value, pointer: &str) -> Vec<String> {
 impl Project {
     /// The folder's name has a space and an accent, as users' folders do.
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("my modèls ").tempdir().unwrap())
+        let folder = tempfile::Builder::new().prefix("my modèls ").tempdir().unwrap();
+        Self { folder, variables: Vec::new() }
     }
 
     /// With a build of the relations control, `./reader`.
@@ -62,7 +74,7 @@ impl Project {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -91,7 +103,8 @@ impl Project {
     /// `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(CRUCIBLE);
-        command.current_dir(self.0.path()).args(line.split_whitespace());
+        command.current_dir(self.folder.path()).args(line.split_whitespace());
+        command.envs(self.variables.clone());
         command
     }
 

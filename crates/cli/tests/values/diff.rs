@@ -1,4 +1,5 @@
-use crate::{common::Project, floats, python, with_header};
+use super::{floats, python, with_header};
+use crate::common::Project;
 use crucible_evidence::{Sha256, values::Verdict};
 use crucible_values::{Names, Request};
 use serde_json::json;

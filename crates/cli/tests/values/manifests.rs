@@ -1,8 +1,5 @@
-use crate::{
-    common::{Project, column, text},
-    diff::samples,
-    floats, python, repository,
-};
+use super::{diff::samples, floats, python, repository};
+use crate::common::{Project, column, text};
 use crucible_evidence::Sha256;
 use serde_json::{Value, json};
 

@@ -22,10 +22,11 @@ use comparisons::Comparisons;
 use crucible_formats::{Dictionary, Rng};
 use gain::Rate;
 use libafl::{
-    Error,
+    Error, HasScheduler,
+    corpus::Corpus,
     events::NopEventManager,
     stages::{Restartable, Stage},
-    state::HasCurrentTestcase,
+    state::HasCorpus,
 };
 use std::time::Instant;
 use trial::Trial;
@@ -103,7 +104,8 @@ impl<'a> Stage<TargetExecutor<'a>, NopEventManager, State, Fuzzer<'a>> for Visit
         state: &mut State,
         manager: &mut NopEventManager,
     ) -> Result<(), Error> {
-        let input: Vec<u8> = state.current_input_cloned()?.into();
+        let picked = state.corpus().current().ok_or_else(|| Error::empty("no input is picked"))?;
+        let input = fuzzer.scheduler_mut().resident.input(state, picked)?;
         let document = self.pool.plan.format.and_then(|format| format.parse(&input).ok());
         let [following, mutating] = self.rates;
         let follow = self.knowledge.rng.f64() < following.share_beside(mutating);

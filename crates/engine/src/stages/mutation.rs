@@ -6,7 +6,7 @@ use super::{
 };
 use crucible_formats::Document;
 use libafl::{
-    Error,
+    Error, HasScheduler,
     corpus::{Corpus, CorpusId},
     inputs::BytesInput,
     mutators::{HavocScheduledMutator, MutationResult, Mutator, havoc_mutations},
@@ -21,9 +21,8 @@ pub fn run_slice(
     input: &[u8],
     document: Option<&dyn Document>,
 ) -> Result<(), Error> {
-    let corpus = trial.state.corpus();
-    let donor: Vec<u8> =
-        corpus.cloned_input_for_id(CorpusId(trial.knowledge.rng.usize(..corpus.count())))?.into();
+    let donor = CorpusId(trial.knowledge.rng.usize(..trial.state.corpus().count()));
+    let donor = trial.fuzzer.scheduler_mut().resident.input(trial.state, donor)?;
     let mut havoc = HavocScheduledMutator::with_max_stack_pow(havoc_mutations(), BYTE_STACK_POWER);
     let bytes_strategy = trial.knowledge.yields.index(Builtin::Bytes);
     let mut mutant = Vec::new();

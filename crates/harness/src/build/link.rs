@@ -84,8 +84,10 @@ impl Link {
     }
 }
 
-/// A mutator library, which lies beside the running program.
+/// A mutator library. A build has it beside the running program, and an installation in `../lib`.
 pub fn mutator_library(name: &str) -> Result<PathBuf, HarnessError> {
-    let library = std::env::current_exe().unwrap_or_default().with_file_name(name);
-    if library.is_file() { Ok(library) } else { Err(HarnessError::NoMutator(library)) }
+    let folder = std::env::current_exe().unwrap_or_default().with_file_name("");
+    let installed = folder.with_file_name("lib").join(name);
+    let found = [folder.join(name), installed.clone()].into_iter().find(|it| it.is_file());
+    found.ok_or(HarnessError::NoMutator(installed))
 }

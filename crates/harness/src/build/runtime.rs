@@ -13,7 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-static RUNTIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../runtime");
+static RUNTIME: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/runtime");
 const FLAGS: [&str; 5] = ["-c", "-O2", "-g", "-fPIC", "-fno-omit-frame-pointer"];
 /// What every target has, besides `planted.c`.
 const CORE: [&str; 5] = ["comparisons", "coverage", "faults", "input", "server"];

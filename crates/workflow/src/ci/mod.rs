@@ -9,7 +9,7 @@ mod sighting;
 pub use folders::{Audience, Folders};
 pub use id::IdKey;
 
-use crate::{Status, WorkflowError, fuzz::Fuzzed, seeds::Seeds};
+use crate::{Search, Status, WorkflowError, fuzz::Fuzzed, seeds::Seeds};
 use crucible_evidence::{
     campaign::{Control, ControlResult},
     findings::{self, TriageRecord},
@@ -24,7 +24,7 @@ use crucible_triage::{
 use ledger::Entry;
 use serde::Serialize;
 use sighting::{Identity, Replayed, Sighting};
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{collections::BTreeMap, path::Path};
 
 const CAMPAIGN: &str = "campaign";
 /// The next run clears the campaign's crashes.
@@ -37,12 +37,8 @@ pub struct Ci<'a> {
     pub known: Option<&'a Path>,
     pub accept: &'a [String],
     pub forget: &'a [String],
-    pub seeds: Option<&'a Path>,
-    /// With zero, findings are only replayed.
-    pub time: Duration,
-    pub jobs: usize,
-    pub seed: u64,
-    pub max_len: usize,
+    /// With no time, findings are only replayed.
+    pub search: Search<'a>,
 }
 
 #[derive(Serialize)]
@@ -67,7 +63,7 @@ pub fn ci(
     status: &dyn Status,
 ) -> Result<Checked, WorkflowError> {
     let (state, campaign) = (folders.state.clone(), folders.state.join(CAMPAIGN));
-    let seeds = Seeds::gather(job.target, None, job.seeds, job.max_len, status)
+    let seeds = Seeds::gather(job.target, None, job.search.seeds, job.search.max_len, status)
         .map_err(|cause| WorkflowError::Usage(cause.to_string()))?;
     if seeds.format.is_none() {
         status.note("no format is known, so only bytes are mutated; --format names one");
@@ -76,14 +72,15 @@ pub fn ci(
         import(known, job.target, folders)?;
     }
     folders.ledger.apply(&Decisions::load(&state)?);
-    if job.time.is_zero() && folders.ledger.entries.is_empty() {
+    if job.search.time.is_zero() && folders.ledger.entries.is_empty() {
         return Err(WorkflowError::Usage("there is nothing to replay, and --time is 0".into()));
     }
 
     status.step("checking the harness, and fuzzing from the kept corpus");
     let counts_only = search::CountsOnly(status);
     let told: &dyn Status = if folders.audience == Audience::Team { status } else { &counts_only };
-    let fuzzed = (!job.time.is_zero()).then(|| search::run(job, &campaign, told)).transpose()?;
+    let fuzzed =
+        (!job.search.time.is_zero()).then(|| search::run(job, &campaign, told)).transpose()?;
     let controls = match &fuzzed {
         Some(fuzzed) => fuzzed.campaign.controls.clone(),
         None => seeds.run_controls(job.target)?,
@@ -208,7 +205,7 @@ impl Shown {
 
 fn measure(controls: &[Control], fuzzed: Option<&Fuzzed>) -> Measured {
     let passed = controls.iter().filter(|it| it.result == ControlResult::Passed).count();
-    let totals = fuzzed.and_then(|it| it.campaign.timeline.last().copied()).unwrap_or_default();
+    let totals = fuzzed.map(|it| it.campaign.totals()).unwrap_or_default();
     Measured {
         controls_passed: passed,
         controls_not_applicable: controls.len() - passed,

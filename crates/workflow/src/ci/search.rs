@@ -30,8 +30,7 @@ pub fn run(job: &Ci<'_>, out: &Path, status: &dyn Status) -> Result<Fuzzed, Work
     if out.join(JUDGED).exists() {
         keep_only_the_corpus(out).map_err(StoreError::writing(out))?;
     }
-    let Ci { target, seeds, time, jobs, seed, max_len, .. } = *job;
-    fuzz(&Fuzz { target, engine: None, seeds, out, time, jobs, seed, max_len }, status)
+    fuzz(&Fuzz { target: job.target, engine: None, search: job.search, out }, status)
 }
 
 pub fn mark_judged(out: &Path) -> Result<(), StoreError> {

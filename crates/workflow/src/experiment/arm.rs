@@ -1,6 +1,7 @@
 //! The contenders.
 
 use crate::engines::Engine::{self, Afl, Crucible, LibFuzzer};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use std::fmt;
 
 /// What an engine gets besides the seeds.
@@ -25,10 +26,12 @@ const ARMS: [(&str, Engine, Aid); 9] = [
     ("afl-mutator", Afl, Aid::Mutator),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Arm {
     name: &'static str,
+    #[serde(skip)]
     pub(super) engine: Engine,
+    #[serde(skip)]
     pub(super) aid: Aid,
     /// A size cap of its own, below the experiment's.
     pub(super) max_len: Option<usize>,
@@ -49,6 +52,19 @@ impl Arm {
         arm.is_ok_and(|arm| {
             arm.engine != Crucible && matches!(arm.aid, Aid::Nothing | Aid::Dictionary)
         })
+    }
+}
+
+impl<'de> Deserialize<'de> for Arm {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            name: String,
+            max_len: Option<usize>,
+        }
+
+        let Stored { name, max_len } = Stored::deserialize(deserializer)?;
+        Self::new(&name, max_len).map_err(D::Error::custom)
     }
 }
 

@@ -6,7 +6,7 @@ use crucible_evidence::{Sha256, experiment::Design, store};
 use crucible_harness::{Purpose, Target, coverage::sweep};
 use std::path::Path;
 
-const FILE: &str = "experiment.json";
+pub const FILE: &str = "experiment.json";
 
 pub fn load(folder: &Path) -> Result<Design, WorkflowError> {
     match store::read_optional_record(&folder.join(FILE))? {
@@ -26,18 +26,15 @@ pub fn establish(
     let mut design = Design {
         harness: job.target.record(),
         judge: judge.digest,
-        seeds: digest_of_set(seeds.iter().map(Sha256::of)),
+        seeds: Sha256::of_set(seeds.iter().map(Sha256::of)),
         environment: environment(job.target),
-        time_ms: job.time.as_millis() as u64,
-        max_len: job.max_len,
+        time_ms: job.search.time.as_millis() as u64,
+        max_len: job.search.max_len,
         count_field: job.count_field.map(Into::into),
         seed_edges: 0,
     };
     if let Some(earlier) = store::read_optional_record::<Design>(&job.out.join(FILE))? {
-        let pairs = conditions(&earlier).into_iter().zip(conditions(&design));
-        let differences: String = (pairs.filter(|(then, now)| then != now))
-            .map(|((what, then), (_, now))| format!("\n  {what} was {then}, and is now {now}"))
-            .collect();
+        let differences = crate::differences(conditions(&earlier), conditions(&design));
         if differences.is_empty() {
             return Ok(earlier);
         }
@@ -72,12 +69,6 @@ fn conditions(design: &Design) -> [(&'static str, String); 7] {
         ("--max-len", design.max_len.to_string()),
         ("--count-field", design.count_field.clone().unwrap_or("not given".into())),
     ]
-}
-
-/// One hash for some files, whatever their names and order.
-pub fn digest_of_set(files: impl IntoIterator<Item = Sha256>) -> Sha256 {
-    let files: std::collections::BTreeSet<_> = files.into_iter().collect();
-    Sha256::of_parts(files.iter().map(Sha256::to_string))
 }
 
 fn environment(target: &Target) -> Sha256 {

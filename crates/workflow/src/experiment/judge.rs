@@ -41,7 +41,7 @@ impl Judge<'_> {
             number: trial.number,
             seed: trial.seed,
             crucible: self.crucible,
-            corpus: design::digest_of_set(corpus.iter().map(|find| find.digest)),
+            corpus: Sha256::of_set(corpus.iter().map(|find| find.digest)),
             executions: trial.executions,
             coverage: self.coverage(&corpus)?,
             faults: faults::identify(self.target, &self.finds(trial, CRASHES)?)?,

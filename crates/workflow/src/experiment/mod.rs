@@ -12,12 +12,20 @@ pub mod statistics;
 mod trial;
 
 pub use arm::Arm;
+pub(crate) use record::folder as trial_folder;
 pub use run::{Experiment, run};
+pub(crate) use run::{check, nth_trial};
 pub use score::score;
 
 use crate::WorkflowError;
 use crucible_harness::HarnessError;
 use crucible_process::ProcessError;
+use std::path::{Path, PathBuf};
+
+/// The two files that [`score`] needs of the trial in a folder: the design, and the trial's record.
+pub(crate) fn records(experiment: &Path, trial: &Path) -> [PathBuf; 2] {
+    [experiment.join(design::FILE), trial.join(record::FILE)]
+}
 
 fn refuse<T>(why: String) -> Result<T, WorkflowError> {
     Err(WorkflowError::Refused(why))

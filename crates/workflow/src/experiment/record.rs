@@ -14,7 +14,7 @@ use std::{
 };
 
 const TRIALS: &str = "trials";
-const FILE: &str = "trial.json";
+pub const FILE: &str = "trial.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trial {

@@ -8,7 +8,7 @@ use super::{
     record, refuse, stop_if_interrupted,
     trial::{self, Pending},
 };
-use crate::{Status, WorkflowError, engines::Engine, seeds::Seeds};
+use crate::{Search, Status, WorkflowError, engines::Engine, seeds::Seeds};
 use crucible_engine::{CORPUS, Plan};
 use crucible_evidence::{
     Sha256,
@@ -16,35 +16,30 @@ use crucible_evidence::{
 };
 use crucible_formats::Format;
 use crucible_harness::{Target, build::Driver};
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 #[derive(Clone, Copy)]
 pub struct Experiment<'a> {
     pub target: &'a Target,
     pub arms: &'a [Arm],
     pub trials: u16,
-    pub time: Duration,
-    /// How many trials run side by side.
-    pub jobs: usize,
-    /// Trial N of every arm gets this plus N.
-    pub seed: u64,
-    pub seeds: Option<&'a Path>,
-    pub max_len: usize,
+    /// Runs only this one of the trials, in the order of [`nth_trial`].
+    pub only: Option<usize>,
+    /// Its jobs are trials side by side, and trial N of every arm gets its seed plus N.
+    pub search: Search<'a>,
     pub count_field: Option<&'a str>,
     pub out: &'a Path,
 }
 
 impl<'a> Experiment<'a> {
     pub(super) fn plan(&self, format: Option<&'static dyn Format>, folder: &'a Path) -> Plan<'a> {
-        let Self { target, time, seed, max_len, .. } = *self;
-        Plan { target, format, folder, time, jobs: 1, seed, max_len, repair: true, tap: None }
+        Plan { jobs: 1, ..self.search.plan(self.target, format, folder) }
     }
 }
 
-/// Runs those of the wanted trials that are not banked yet.
-pub fn run(job: &Experiment<'_>, status: &dyn Status) -> Result<(), WorkflowError> {
-    let seeds = starting_seeds(job, status)?;
-    check(job, &seeds)?;
+/// Runs those of the wanted trials that are not banked yet. Gives the hash of their conditions.
+pub fn run(job: &Experiment<'_>, status: &dyn Status) -> Result<Sha256, WorkflowError> {
+    let seeds = check(job.target, job.arms, job.count_field, job.search, status)?;
     let _lock = store::lock(job.out)?;
     let out = job.out.canonicalize().map_err(StoreError::reading(job.out))?;
     let job = &Experiment { out: &out, ..*job };
@@ -54,7 +49,9 @@ pub fn run(job: &Experiment<'_>, status: &dyn Status) -> Result<(), WorkflowErro
     let design = design::establish(job, &neutral, &seeds.inputs)?;
 
     let banked = record::load_all(job.out, &design)?;
-    let mut wanted = interleaved(job.arms, job.trials);
+    let all = 0..job.arms.len() * usize::from(job.trials);
+    let chosen = all.filter(|index| job.only.is_none_or(|only| only == *index));
+    let mut wanted: Vec<_> = chosen.map(|index| nth_trial(job.arms, index)).collect();
     wanted.retain(|(arm, number)| {
         !banked.iter().any(|trial| trial.number == *number && trial.arm == arm.to_string())
     });
@@ -68,7 +65,7 @@ pub fn run(job: &Experiment<'_>, status: &dyn Status) -> Result<(), WorkflowErro
     let judge = Judge { target, binary: &neutral.binary, format, design: &design, crucible };
     while !pending.is_empty() {
         let done = wanted.len() - pending.len();
-        let round: Vec<_> = pending.drain(..job.jobs.min(pending.len())).collect();
+        let round: Vec<_> = pending.drain(..job.search.jobs.min(pending.len())).collect();
         let names: Vec<_> = round.iter().map(|it| format!("{} {}", it.arm, it.number)).collect();
         status.step(&format!("fuzzing: {} ({done} of {} done)", names.join(", "), wanted.len()));
         let finished = side_by_side(round.into_iter().zip(trial::cores()?), |(trial, core)| {
@@ -87,36 +84,39 @@ pub fn run(job: &Experiment<'_>, status: &dyn Status) -> Result<(), WorkflowErro
         });
         banking.into_iter().collect::<Result<(), WorkflowError>>()?;
     }
-    Ok(())
+    Ok(design::binding(&design))
 }
 
-fn starting_seeds(job: &Experiment<'_>, status: &dyn Status) -> Result<Seeds, WorkflowError> {
-    let mut seeds = Seeds::gather(job.target, None, job.seeds, job.max_len, status)?;
-    if let (None, Some(format)) = (job.seeds, seeds.format) {
-        seeds.inputs = crate::seeds::starters(job.target, format);
+/// Refuses what cannot make an experiment, and gives the seeds that every arm starts from.
+pub(crate) fn check(
+    target: &Target,
+    arms: &[Arm],
+    count_field: Option<&str>,
+    search: Search<'_>,
+    status: &dyn Status,
+) -> Result<Seeds, WorkflowError> {
+    let Search { time, jobs, max_len, .. } = search;
+    let mut seeds = Seeds::gather(target, None, search.seeds, max_len, status)?;
+    if let (None, Some(format)) = (search.seeds, seeds.format) {
+        seeds.inputs = crate::seeds::starters(target, format);
     }
-    Ok(seeds)
-}
-
-fn check(job: &Experiment<'_>, seeds: &Seeds) -> Result<(), WorkflowError> {
     let cores = trial::cores()?.len();
-    if job.jobs > cores {
+    if jobs > cores {
         return refuse(format!(
             "each trial needs a core of its own, so --jobs can be {cores} at most"
         ));
     }
-    if job.time.subsec_nanos() != 0 || job.time.is_zero() {
+    if time.subsec_nanos() != 0 || time.is_zero() {
         return refuse("--time must be whole seconds, because libFuzzer's is".into());
     }
     let largest = seeds.inputs.iter().map(Vec::len).max().unwrap_or(0);
-    for (index, arm) in job.arms.iter().enumerate() {
-        if job.arms[..index].contains(arm) {
+    for (index, arm) in arms.iter().enumerate() {
+        if arms[..index].contains(arm) {
             return refuse(format!("the arm {arm} is named twice"));
         }
-        if !(largest..=job.max_len).contains(&arm.max_len.unwrap_or(job.max_len)) {
+        if !(largest..=max_len).contains(&arm.max_len.unwrap_or(max_len)) {
             return refuse(format!(
-                "the size cap of {arm} must lie between the largest seed ({largest} bytes) and --max-len ({})",
-                job.max_len
+                "the size cap of {arm} must lie between the largest seed ({largest} bytes) and --max-len ({max_len})"
             ));
         }
     }
@@ -124,20 +124,17 @@ fn check(job: &Experiment<'_>, seeds: &Seeds) -> Result<(), WorkflowError> {
         let format = seeds.format;
         seeds.inputs.iter().any(|seed| format.and_then(|it| field_value(it, seed, name)).is_some())
     };
-    match job.count_field {
+    match count_field {
         Some(name) if !holds(name) => refuse(format!("no seed has a field {name:?} to count")),
-        _ => Ok(()),
+        _ => Ok(seeds),
     }
 }
 
 /// Every arm's first trial, then every arm's second. The order turns, so that no arm always has the
 /// same core or neighbour.
-fn interleaved(arms: &[Arm], trials: u16) -> Vec<(Arm, u16)> {
-    let turn = |number: u16| {
-        let turned = arms.iter().cycle().skip(usize::from(number) - 1).take(arms.len());
-        turned.map(move |&arm| (arm, number))
-    };
-    (1..=trials).flat_map(turn).collect()
+pub(crate) fn nth_trial(arms: &[Arm], index: usize) -> (Arm, u16) {
+    let round = index / arms.len();
+    (arms[(round + index) % arms.len()], round as u16 + 1)
 }
 
 fn relinked(target: &Target, driver: Driver, status: &dyn Status) -> Result<Target, WorkflowError> {

@@ -52,16 +52,15 @@ impl Pending<'_> {
         if folder.exists() {
             std::fs::remove_dir_all(&folder).map_err(StoreError::writing(&folder))?;
         }
-        let seed = job.seed.wrapping_add(number.into());
-        let max_len = arm.max_len.unwrap_or(job.max_len);
+        let seed = job.search.seed.wrapping_add(number.into());
+        let max_len = arm.max_len.unwrap_or(job.search.max_len);
         let plan =
             Plan { seed, max_len, repair: arm.aid == Aid::Repair, ..job.plan(format, &folder) };
         let started = SystemTime::now();
         // Trials side by side would overwrite each other's status line.
         let record = campaign::run(engine, plan, inputs, controls.into(), &Silent)?;
         stop_if_interrupted()?;
-        let Progress { executions, crashes, .. } =
-            record.timeline.last().copied().unwrap_or_default();
+        let Progress { executions, crashes, .. } = record.totals();
         // An engine that never got going would score as the seeds do, and flatter its rivals.
         if executions == 0 {
             let advice = "it may need more --time, or an --out without spaces or shell characters";

@@ -7,7 +7,7 @@ use super::{
     run::round_trip,
 };
 use crate::{
-    Status, WorkflowError,
+    Search, Status, WorkflowError,
     fuzz::{Fuzz, Fuzzed},
 };
 use crucible_evidence::{
@@ -90,9 +90,13 @@ pub fn fuzz(
     require_passed(&controls)?;
 
     let converted = tempfile::tempdir().map_err(StoreError::writing(&std::env::temp_dir()))?;
-    let seeds =
-        job.seeds.map(|seeds| convert(seeds, converted.path(), dialect, &profile)).transpose()?;
-    let fuzzed = crate::fuzz::fuzz(&Fuzz { seeds, ..*job }, status)?;
+    let seeds = job
+        .search
+        .seeds
+        .map(|seeds| convert(seeds, converted.path(), dialect, &profile))
+        .transpose()?;
+    let fuzzed =
+        crate::fuzz::fuzz(&Fuzz { search: Search { seeds, ..job.search }, ..*job }, status)?;
 
     let mut replays = Vec::new();
     for finding in &fuzzed.triage.findings {

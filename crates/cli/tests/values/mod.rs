@@ -1,11 +1,9 @@
 //! `value-diff`, `value-matrix`, `value-roundtrip` and `value-manifest`, on files that NumPy wrote.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod diff;
 mod manifests;
 
-use common::{Project, text};
+use crate::common::{Project, text};
 use serde_json::Value;
 use std::{
     path::{Path, PathBuf},
