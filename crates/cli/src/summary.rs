@@ -11,7 +11,7 @@ use std::path::Path;
 const SHOWN_DIFFERENCES: usize = 3;
 
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    crucible_report::count(number as u64, noun)
 }
 
 pub fn totals(totals: &Progress) -> String {

@@ -72,7 +72,10 @@ fn each_evidence_gate_fails_when_what_it_guards_is_broken() {
     let excerpt =
         edit("/findings/0/variants/0/report_excerpt", json!("AddressSanitizer: double-free"));
     assert_eq!(after(&excerpt, 1), [4]);
-    assert_eq!(after(&|| rewrite("out/manifest.json", "heap_read", "elsewhere"), 1), [5]);
+    assert_eq!(after(&|| rewrite("out/manifest.json", "heap_read", "elsewhere"), 1), [4, 5]);
+    assert_eq!(after(&edit("/findings", json!([])), 1), [4]);
+    assert_eq!(after(&edit("/findings/0/variants/0/site/line", json!(1)), 1), [4]);
+    assert_eq!(after(&edit("/findings/0/variants/0/report_excerpt", json!("")), 1), [4]);
     assert_eq!(after(&|| rewrite("out/catalogue.md", "ADV-1", "ADV-2"), 1), [7]);
     assert_eq!(after(&|| rewrite("out/catalogue.md", "\n", "\r\n"), 0), [0; 0]);
     assert_eq!(after(&|| rewrite("out/catalogue.svg", "1 finding", "2 findings"), 1), [8]);
@@ -94,4 +97,7 @@ fn each_evidence_gate_fails_when_what_it_guards_is_broken() {
     };
     assert_eq!(after(&lock_and_change, 1), [3]);
     assert!(project.run("gates crashes", 2).contains("INCOMPLETE"));
+    project.write("harmless/one", "nothing");
+    project.succeeds("triage harmless --harness faults --out none");
+    project.succeeds("gates none");
 }

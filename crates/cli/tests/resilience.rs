@@ -55,7 +55,7 @@ fn kill(times: usize) {
         std::thread::sleep(Duration::from_millis(rng.u64(..longest)));
         child.kill().unwrap();
         let code = child.wait().unwrap().code();
-        assert!(matches!(code, None | Some(0)), "{line} could not open its folder again");
+        std::assert_matches!(code, None | Some(0), "{line} could not open its folder again");
         let now = banked(&project, folder);
         assert!(now.is_superset(&kept[kills % 3]), "{line} lost something");
         kept[kills % 3] = now;

@@ -17,6 +17,8 @@ use libafl::{
 
 /// Weights are worked out again after this many picks.
 const PICKS_PER_LOTTERY: usize = 16;
+/// A large corpus is weighed less often, so that a pick costs no more than this many weights.
+const WEIGHTS_PER_PICK: usize = 256;
 
 struct Standing {
     rare_edges: Vec<u32>,
@@ -54,7 +56,8 @@ impl<'a> RarityScheduler<'a> {
             (rarity + 0.02).sqrt() * standing.appeal / f64::from(standing.picks + 1)
         };
         self.lottery = self.standings.iter().zip(rarities).map(weight).collect();
-        self.picks_left = PICKS_PER_LOTTERY.min(self.standings.len());
+        let inputs = self.standings.len();
+        self.picks_left = PICKS_PER_LOTTERY.max(inputs / WEIGHTS_PER_PICK).min(inputs);
     }
 }
 

@@ -58,6 +58,11 @@ macro_rules! classes {
                 match self { $(Self::$variant => Category::$category,)* }
             }
 
+            /// Whether it is the harness's limit that ends the run, which then takes seconds.
+            pub fn is_at_a_limit(self) -> bool {
+                matches!(self, Self::Timeout | Self::OutOfMemory)
+            }
+
             /// The weakness that usually lies behind this class. Nothing checks it against source.
             pub fn cwe_hint(self) -> Option<u32> {
                 match self { $(Self::$variant => $cwe,)* }

@@ -14,9 +14,9 @@ impl Sha256 {
     }
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
-        let mut hasher = sha2::Sha256::new();
+        let mut hasher = Hasher::default();
         io::copy(&mut File::open(path)?, &mut hasher)?;
-        Ok(Self(hasher.finalize().into()))
+        Ok(hasher.digest())
     }
 
     /// Hashes a list so that moving a boundary between its parts changes the result.
@@ -53,6 +53,17 @@ impl Hasher {
     /// The hash of the bytes so far.
     pub fn digest(&self) -> Sha256 {
         Sha256(self.0.clone().finalize().into())
+    }
+}
+
+impl io::Write for Hasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

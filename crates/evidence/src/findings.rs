@@ -159,7 +159,10 @@ impl Variant {
             reproduction: Reproduction { reproduced: 1, runs: 1 },
             reproduce_command: command,
             nearest_valid: None,
-            source: None,
+            // Without a report, the site is whatever the target printed, and may name any file.
+            source: (!text.report.is_empty())
+                .then(|| SourceExcerpt::of_site(&fault.site))
+                .flatten(),
             stack: fault.stack.clone(),
             report_excerpt: excerpt(text),
         }
@@ -235,7 +238,8 @@ fn clip(line: &str) -> String {
 }
 
 /// The start of the report, or the end of the output where there is no report.
-fn excerpt(text: &TextEvidence) -> String {
+/// What a finding quotes of a run's text.
+pub fn excerpt(text: &TextEvidence) -> String {
     let (report, output) = (without_colour(&text.report), without_colour(&text.output));
     let mut lines: Vec<_> = report.trim().lines().take(EXCERPT_LINES).map(clip).collect();
     if lines.is_empty() {

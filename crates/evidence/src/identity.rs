@@ -30,11 +30,13 @@ macro_rules! identity {
 
 identity!(
     /// A fault in one build.
-    Exact, "e1"
+    Exact,
+    "e1"
 );
 identity!(
     /// A fault across rebuilds, compilers, checkout paths and shifted lines.
-    Stable, "s1"
+    Stable,
+    "s1"
 );
 
 /// A frame's function, or its position where it has no name.

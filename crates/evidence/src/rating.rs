@@ -90,18 +90,6 @@ impl RatifiedCvss {
         Ok(Self { vector, score: parsed.score(), ratified_by, severity })
     }
 
-    pub fn vector(&self) -> &str {
-        &self.vector
-    }
-
-    pub fn score(&self) -> f64 {
-        self.score
-    }
-
-    pub fn ratified_by(&self) -> &str {
-        &self.ratified_by
-    }
-
     pub fn severity(&self) -> Severity {
         self.severity
     }
@@ -116,7 +104,7 @@ mod tests {
     #[test]
     fn a_vector_is_scored_and_survives_storage() {
         let cvss = RatifiedCvss::new(VECTOR, "operator").unwrap();
-        assert_eq!((cvss.score(), cvss.severity()), (5.5, Severity::Medium));
+        assert_eq!((cvss.score, cvss.severity()), (5.5, Severity::Medium));
         let stored = serde_json::to_string(&cvss).unwrap();
         assert_eq!(serde_json::from_str::<RatifiedCvss>(&stored).unwrap(), cvss);
         assert!(serde_json::from_str::<RatifiedCvss>(&stored.replace("AV:L", "AV:Q")).is_err());

@@ -59,6 +59,19 @@ pub fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), StoreError> {
+    replace(path, fill, |_| Ok(()))
+}
+
+/// Like [`write`], for a file that others rely on even if this machine loses power.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+    replace(path, |file| file.write_all(bytes), fs::File::sync_data)
+}
+
+fn replace(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    finish: fn(&fs::File) -> io::Result<()>,
+) -> Result<(), StoreError> {
     let attempt = || {
         // A link keeps pointing where it did, and a device or a pipe is written to, not replaced.
         if path.metadata().is_ok_and(|file| !file.is_file()) {
@@ -75,6 +88,7 @@ pub fn write_with(
         fill(&mut buffered)?;
         buffered.flush()?;
         drop(buffered);
+        finish(file.as_file())?;
         file.persist(path)?;
         Ok(())
     };

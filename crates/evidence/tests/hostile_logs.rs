@@ -29,7 +29,7 @@ fn damaged_logs_never_make_a_survivor_a_finding() {
             let end = random.usize(start..=log.len().min(start + 12));
             log.splice(start..end, random.choice(pieces).unwrap().bytes());
         }
-        let log = String::from_utf8_lossy(&log).into_owned();
+        let log = String::from_utf8_lossy_owned(log);
         let text =
             TextEvidence { report: symbolizer.symbolize(&log), output: log, ..Default::default() };
         let observe = |ending| common::admitted(&text, &common::facts(&text, ending, ""), None);

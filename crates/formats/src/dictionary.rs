@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::Rng;
 
+/// A target that compares an input's own strings with each other offers new ones without end.
+const MOST_WORDS: usize = 1 << 14;
+
 /// Names that the target looked up or compared: keys, tensor names, architectures and the like.
 ///
 /// Words with a dot (`llama.rope.freq_base`) are kept apart from plain ones (`gemma`), since the
@@ -21,27 +24,15 @@ impl Dictionary {
         Self { known: BTreeSet::new(), dotted: Vec::new(), plain: Vec::new() }
     }
 
-    /// Adds a word, and says whether it is new. The empty word is never added.
+    /// Adds a word, and says whether it is new. The empty word is never added, and none is once the
+    /// dictionary is full.
     pub fn insert(&mut self, word: &[u8]) -> bool {
-        if word.is_empty() || self.known.contains(word) {
+        if word.is_empty() || self.known.len() == MOST_WORDS || self.known.contains(word) {
             return false;
         }
         let group = if word.contains(&b'.') { &mut self.dotted } else { &mut self.plain };
         group.push(word.to_vec());
         self.known.insert(word.to_vec())
-    }
-
-    pub fn len(&self) -> usize {
-        self.known.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.known.is_empty()
-    }
-
-    /// Every word, sorted.
-    pub fn words(&self) -> impl Iterator<Item = &[u8]> {
-        self.known.iter().map(Vec::as_slice)
     }
 
     /// A random word with a dot in it.

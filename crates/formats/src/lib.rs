@@ -47,4 +47,5 @@ pub use format::{CutError, Document, Format, ParseError, SchemaError, Seed};
 pub use mutation::{Chooser, Declined, Mutation, Stack, Strategy};
 pub use registry::{all, by_name, detect, detect_file, names, select};
 pub use repair::{Action, Repair};
+pub use shared::ggml_type::blocks as ggml_blocks;
 pub use shrink::{Shrunk, shrink};

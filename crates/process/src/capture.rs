@@ -64,7 +64,7 @@ impl Capture {
             bytes.extend(b"\n[...]\n");
         }
         bytes.extend(self.tail.drain(..));
-        (String::from_utf8_lossy(&bytes).into_owned(), std::mem::take(&mut self.cut))
+        (String::from_utf8_lossy_owned(bytes), std::mem::take(&mut self.cut))
     }
 }
 

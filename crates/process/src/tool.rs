@@ -70,7 +70,7 @@ impl Tool {
             }
         };
         let how = match ending {
-            Ending::Exited(0) => return Ok(String::from_utf8_lossy(&output).into_owned()),
+            Ending::Exited(0) => return Ok(String::from_utf8_lossy_owned(output)),
             Ending::Exited(code) => format!("exit code {code}"),
             _ => "killed".into(),
         };

@@ -16,7 +16,8 @@ impl Remote for Folder {
     }
 
     fn put(&self, objects: Vec<(String, Vec<u8>)>) -> Result<(), RemoteError> {
-        Ok(objects.iter().try_for_each(|(key, bytes)| store::write(&self.0.join(key), bytes))?)
+        let write = |(key, bytes): (_, Vec<u8>)| store::write_durably(&self.0.join(key), &bytes);
+        Ok(objects.into_iter().try_for_each(write)?)
     }
 
     fn list(&self, folder: &str) -> Result<Vec<String>, RemoteError> {

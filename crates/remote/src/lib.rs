@@ -26,6 +26,17 @@ pub enum RemoteError {
     TooLarge(String),
 }
 
+impl RemoteError {
+    /// Whether waiting is of no use.
+    pub fn is_final(&self) -> bool {
+        use object_store::Error::{PermissionDenied, Unauthenticated};
+        matches!(
+            self,
+            Self::TooLarge(_) | Self::Bucket(PermissionDenied { .. } | Unauthenticated { .. })
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
     /// An absolute path.

@@ -14,10 +14,13 @@ pub fn environment() -> Result<Environment<'static>, Error> {
     // Escaping markup is not enough: a browser obeys the characters that reorder text.
     environment.set_formatter(|output, state, value| match value.as_str() {
         Some(text) if !value.is_safe() => {
-            escape_formatter(output, state, &Value::from(terminal_text(text)))
+            // Pages in XML use this too, and it has no way to write these two.
+            let text = terminal_text(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+            escape_formatter(output, state, &Value::from(text))
         }
         _ => escape_formatter(output, state, value),
     });
+    environment.add_template("head.html", include_str!("../templates/head.html"))?;
     environment.add_template("report.html", include_str!("../templates/report.html"))?;
     environment.add_template("finding.html", include_str!("../templates/finding.html"))?;
     environment.add_template("report.css", include_str!("../templates/report.css"))?;

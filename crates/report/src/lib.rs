@@ -16,6 +16,7 @@ mod values;
 pub use catalogue::{catalogue, catalogue_chart};
 pub use experiment::{experiment_html, experiment_lines};
 pub use markdown::escape as markdown_text;
+pub use units::count;
 pub use values::{value_headline, value_html, value_lines};
 
 use crucible_evidence::{campaign::CampaignRecord, findings::TriageRecord, store};

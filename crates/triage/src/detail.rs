@@ -6,13 +6,14 @@ use crate::{
     parallel, read_input,
 };
 use crucible_evidence::{
-    Class, Isolation, Sha256, Stable,
-    findings::{InputFile, SourceExcerpt, TriageRecord, Variant},
+    Isolation, Sha256, Stable,
+    findings::{InputFile, TriageRecord, Variant},
     store,
 };
 use crucible_harness::{Replayer, Settings, Target};
 use parking_lot::Mutex;
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -59,6 +60,9 @@ pub(crate) fn variants(
     let valid = ValidInputs::index(job);
     let total = specimens.len();
     let share = job.minimize_time.mul_f64((job.jobs as f64 / total as f64).min(1.0));
+    let known = earlier.iter().flat_map(|record| &record.findings).flat_map(|it| &it.variants);
+    let minimized: BTreeMap<_, _> =
+        known.filter_map(|it| Some((&it.exact, it.minimized.as_ref()?))).collect();
     let variants = Mutex::new(Vec::new());
     parallel::for_each(
         job.target,
@@ -66,13 +70,7 @@ pub(crate) fn variants(
         specimens.iter().enumerate(),
         |replayer, (index, specimen)| {
             (job.progress)(&format!("minimizing: {} of {total} faults", index + 1));
-            let mut known = earlier
-                .iter()
-                .flat_map(|record| &record.findings)
-                .flat_map(|finding| &finding.variants);
-            let smallest = known
-                .find(|variant| variant.exact == specimen.fault.exact)
-                .and_then(|variant| variant.minimized.as_ref());
+            let smallest = minimized.get(&specimen.fault.exact).copied();
             let variant = describe(job, replayer, specimen, &valid, smallest, share)?;
             variants.lock().push((specimen.fault.stable.clone(), variant));
             Ok(())
@@ -95,11 +93,8 @@ fn describe(
     let reproducer = keep(job.out, &input)?;
     let reproduce_command = reproduce_command(job.target, &reproducer.path);
     let mut variant = Variant { reproducer, reproduce_command, ..specimen.variant.clone() };
-    if specimen.has_report {
-        variant.source = SourceExcerpt::of_site(&fault.site);
-    }
 
-    let at_limit = matches!(fault.class, Class::Timeout | Class::OutOfMemory);
+    let at_limit = fault.class.is_at_a_limit();
     variant.reproduction.runs = if at_limit { RUNS_AT_A_LIMIT } else { RUNS };
     for _ in 1..variant.reproduction.runs {
         variant.reproduction.reproduced += u32::from(replayer.reproduces(&input, &fault.exact)?);

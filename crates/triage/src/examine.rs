@@ -46,8 +46,6 @@ pub(crate) struct Specimen {
     pub size: usize,
     pub fault: Fault,
     pub variant: Variant,
-    /// Without a report, the site is whatever the target printed, and may name any file.
-    pub has_report: bool,
 }
 
 struct Tally {
@@ -149,7 +147,7 @@ fn examine(
 
     let examined = {
         let mut tally = tally.lock();
-        tally.entries.insert(admission.input, entry);
+        entry.join(&mut tally.entries);
         tally.examined += 1;
         tally.examined
     };
@@ -171,14 +169,8 @@ fn examine(
     {
         let variant =
             Variant::new(fault, &execution.text, InputFile::new(path, &input), String::new());
-        let has_report = !execution.text.report.is_empty();
-        let specimen = Specimen {
-            input: path.into(),
-            size: input.len(),
-            fault: fault.clone(),
-            variant,
-            has_report,
-        };
+        let specimen =
+            Specimen { input: path.into(), size: input.len(), fault: fault.clone(), variant };
         tally.specimens.insert(fault.exact.clone(), specimen);
     }
     Ok(())

@@ -3,6 +3,7 @@
 use crate::TriageError;
 use crucible_evidence::store::{self, StoreError};
 use crucible_process::{ProcessError, forkserver::MAX_INPUT};
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
 /// The inputs below `folder`. Of a fuzzer's whole output folder, only the crashes and hangs count.
@@ -11,13 +12,14 @@ pub fn crash_files(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
     let is_marker = |file: &&PathBuf| {
         file.ends_with("fuzzer_stats") || file.ends_with(crucible_evidence::campaign::FILE_NAME)
     };
-    let outputs: Vec<PathBuf> =
+    let outputs: HashSet<PathBuf> =
         files.iter().filter(is_marker).filter_map(|marker| Some(marker.parent()?.into())).collect();
     let is_other_output = |file: &Path| {
-        let in_crashes = |output: &PathBuf| {
-            ["crashes", "hangs"].iter().any(|name| file.starts_with(output.join(name)))
+        let holds_crashes = |folder: &Path| {
+            (folder.ends_with("crashes") || folder.ends_with("hangs"))
+                && folder.parent().is_some_and(|output| outputs.contains(output))
         };
-        outputs.iter().any(|output| file.starts_with(output)) && !outputs.iter().any(in_crashes)
+        file.ancestors().any(|it| outputs.contains(it)) && !file.ancestors().any(holds_crashes)
     };
     // AFL++ leaves a note among its crashes.
     files.retain(|file| !file.ends_with("README.txt") && !is_other_output(file));

@@ -1,7 +1,7 @@
 //! The smallest input with the same Exact identity.
 
 use crate::TriageError;
-use crucible_evidence::{Class, Fault};
+use crucible_evidence::Fault;
 use crucible_formats::{Format, shrink};
 use crucible_harness::Replayer;
 use std::{
@@ -40,7 +40,7 @@ pub(crate) fn minimize_fault(
     deadline: Instant,
 ) -> Result<Minimized, TriageError> {
     // Most cuts lose the fault, and a persistent process shows that many times faster than a replay.
-    let at_limit = matches!(fault.class, Class::Timeout | Class::OutOfMemory);
+    let at_limit = fault.class.is_at_a_limit();
     let screen = match at_limit {
         true => None,
         false => replayer.screen(input, None)?.filter(|first| !first.survived),

@@ -12,6 +12,8 @@ use std::{hash::BuildHasher, path::PathBuf, sync::OnceLock};
 
 /// How many of the nearest candidates are run before giving up, on our harness and on another.
 const TRIES: [usize; 2] = [400, 12];
+/// Each is held against every fault, so a larger corpus is sampled.
+const MOST_CANDIDATES: usize = 4096;
 const LARGEST_CANDIDATE: u64 = 16 << 20;
 
 enum Origin {
@@ -46,6 +48,7 @@ impl ValidInputs {
         let small = job
             .valid_candidates
             .iter()
+            .step_by(job.valid_candidates.len().div_ceil(MOST_CANDIDATES).max(1))
             .filter(|path| path.metadata().is_ok_and(|file| file.len() <= LARGEST_CANDIDATE));
         let files =
             small.filter_map(|path| candidate(&read_input(path).ok()?, Origin::File(path.clone())));

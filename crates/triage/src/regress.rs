@@ -8,7 +8,10 @@ use crucible_evidence::{
 };
 use crucible_harness::Execution;
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 const FILE_NAME: &str = "manifest.json";
 
@@ -67,6 +70,13 @@ pub struct Entry {
 impl Entry {
     pub fn text_in(&self, folder: &Path) -> Result<TextEvidence, StoreError> {
         Ok(store::read_record::<Evidence>(&folder.join(&self.evidence))?.text)
+    }
+
+    /// Of two runs of one input, that which showed a fault stays: a finding rests on it.
+    pub fn join(self, entries: &mut BTreeMap<Sha256, Self>) {
+        if entries.get(&self.input).is_none_or(|earlier| earlier.recorded.stable.is_none()) {
+            entries.insert(self.input, self);
+        }
     }
 
     pub fn bank(

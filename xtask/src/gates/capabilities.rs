@@ -18,9 +18,12 @@ pub fn check(root: &Path, program: &Usage, tally: &mut Tally) -> Result<()> {
 
 pub fn check_page(page: &str, tests: &BTreeMap<String, &str>, program: &Usage, tally: &mut Tally) {
     let mut named = BTreeSet::new();
-    for line in page.lines() {
+    for line in page.lines().filter(|line| line.starts_with('|')) {
         let cells: Vec<_> = line.split('|').map(str::trim).collect();
-        let ["", capability, commands, label, controls, limits, ""] = cells[..] else { continue };
+        let ["", capability, commands, label, controls, limits, ""] = cells[..] else {
+            tally.check(false, || format!("{PAGE}: this row has not five cells: {line}"));
+            continue;
+        };
         if ["Capability", "---"].contains(&capability) {
             continue;
         }

@@ -57,7 +57,7 @@ impl Usage {
 
     /// The first word after `crucible` that is no command or flag of it.
     pub fn unknown<'w>(&self, words: &'w [String]) -> Option<&'w str> {
-        let (command, rest) = self.find(words);
+        let (command, rest) = self.find(words.strip_prefix(&["--json".into()]).unwrap_or(words));
         let name = rest.first().filter(|it| !command.commands.is_empty() && !it.starts_with('-'));
         name.map(String::as_str).or_else(|| flags(rest).find(|flag| !command.flags.contains(*flag)))
     }
@@ -75,6 +75,7 @@ pub struct Page {
     pub examples: Vec<String>,
     spans: Vec<String>,
     links: Vec<String>,
+    anchors: Vec<String>,
 }
 
 pub fn pages(root: &Path) -> Result<Vec<Page>> {
@@ -87,8 +88,13 @@ pub fn pages(root: &Path) -> Result<Vec<Page>> {
 impl Page {
     pub fn read(text: &str, path: PathBuf) -> Self {
         let (mut page, mut script) = (Self { path, ..Self::default() }, None::<String>);
-        for event in Parser::new(text) {
+        for (event, place) in Parser::new(text).into_offset_iter() {
             match event {
+                Event::Start(Tag::Heading { .. }) => {
+                    let words = text[place].trim_start_matches('#').trim().to_lowercase();
+                    let is_kept = |it: &char| it.is_alphanumeric() || "-_".contains(*it);
+                    page.anchors.push(words.replace(' ', "-").chars().filter(is_kept).collect());
+                }
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(kind))) if &*kind == "sh" => {
                     script = Some(String::new());
                 }
@@ -114,7 +120,8 @@ pub fn check(pages: &[Page], program: &Usage, tally: &mut Tally) {
     for page in pages {
         let name = page.path.file_name().unwrap_or_default().display();
         for text in page.examples.iter().chain(&page.spans) {
-            let words = shlex::split(text).unwrap_or_default();
+            let words = shlex::split(text)
+                .unwrap_or_else(|| text.split_whitespace().map(String::from).collect());
             let unknown = match words.first().map_or("", String::as_str) {
                 "crucible" => program.unknown(&words[1..]),
                 first if program.commands.contains_key(first) => program.unknown(&words),
@@ -137,13 +144,10 @@ pub fn check(pages: &[Page], program: &Usage, tally: &mut Tally) {
 fn leads_somewhere(page: &Path, link: &str) -> bool {
     let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
     let file = if file.is_empty() { page.into() } else { page.with_file_name(file) };
-    let is_anchored = |line: &str| {
-        let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-        let kept = words.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it));
-        line.starts_with('#') && kept.eq(anchor.chars())
-    };
+    let has_anchor =
+        |text: String| Page::read(&text, file.clone()).anchors.contains(&anchor.into());
     match anchor {
         "" => file.exists(),
-        _ => store::read_text(&file).is_ok_and(|text| text.lines().any(is_anchored)),
+        _ => store::read_text(&file).is_ok_and(has_anchor),
     }
 }

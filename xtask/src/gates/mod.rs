@@ -77,7 +77,8 @@ pub fn crucible() -> Result<PathBuf> {
 pub fn ask(command: &mut Command) -> Result<Value> {
     let output = command.stdin(Stdio::null()).output()?;
     let record = serde_json::from_slice::<Value>(&output.stdout).ok();
-    let record = record.filter(|record| record.get("error").is_none());
+    let ended_itself = output.status.code().is_some_and(|code| code <= 3);
+    let record = record.filter(|record| ended_itself && record.get("error").is_none());
     record.with_context(|| {
         let said = String::from_utf8_lossy(&output.stderr);
         let error = said.find("error: ").map_or(&*said, |at| &said[at..]);

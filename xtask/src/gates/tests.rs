@@ -62,6 +62,7 @@ fn an_untrue_manual_fails_gate_9() {
         ("`crucible rpc run --out x`, `--max-len`, [it](docs/ci.md), [it](#limits)", Holds),
         ("`crucible fuzzy`", Fails),
         ("`rpc walk`", Fails),
+        ("`crucible --json fuzzy`", Fails),
         ("`--max-size`", Fails),
         ("```sh\ncd x && crucible fuzz a \\\n --shards 2\n```", Fails),
         ("[it](docs/absent.md)", Fails),
@@ -100,6 +101,7 @@ fn an_untrue_manual_fails_gate_9() {
         ("tested", "verified", Fails),
         ("quick", "absent", Fails),
         ("Some", "", Fails),
+        ("Some |", "Some |\n| Short |", Fails),
     ] {
         let check = |tally: &mut Tally| {
             capabilities::check_page(&row.replace(from, to), &tests, &one_command, tally);

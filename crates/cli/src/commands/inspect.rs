@@ -45,8 +45,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
     }
     let (format, problems) = (document.format().name(), document.problems());
     let mut record = json!({ "format": format, "valid": problems.is_empty(), "problems": problems, "size": bytes.len() });
-    if let (true, Some(record), serde_json::Value::Object(structure)) =
-        (console.wants_json(), record.as_object_mut(), document.describe())
+    if console.wants_json()
+        && let Some(record) = record.as_object_mut()
+        && let serde_json::Value::Object(structure) = document.describe()
     {
         record.extend(structure);
     }

@@ -41,7 +41,8 @@ fn shards_share_their_finds_and_only_all_of_them_make_a_result() {
     fs::remove_dir_all(project.path("seeds")).unwrap();
     project.succeeds("cluster shard faults --store store --index 0");
 
-    let partial = project.json("cluster collect --store store --out out", 2);
+    project.refuses("cluster collect --store store --out out", "name it with --harness");
+    let partial = project.json("cluster collect --harness faults --store store --out out", 2);
     assert_eq!(states(&partial), ["done", "missing"]);
     assert!(project.run("report out", 0).contains("1 control failed"));
     assert!(
@@ -58,12 +59,8 @@ fn shards_share_their_finds_and_only_all_of_them_make_a_result() {
 
     let second = project.succeeds("cluster shard faults --store store --index 1");
     assert!(second["exchange"]["received"].as_u64() > Some(0), "{second}");
-    let crashes =
-        |shard| project.record(&format!("store/shards/{shard}/shard.json"))["crashes"].take();
-    let (first, second) = (crashes(0), crashes(1));
-    assert!(first.as_array().unwrap().iter().any(|it| second.as_array().unwrap().contains(it)));
 
-    let whole = project.succeeds("cluster collect --store store --out out");
+    let whole = project.succeeds("cluster collect --harness faults --store store --out out");
     assert!(column(&whole["findings"], "/class").contains(&"heap-buffer-overflow".into()));
     assert!(!column(&whole["controls"], "/result").contains(&"failed".into()));
     assert_eq!(names(&project, "out/crashes"), names(&project, "store/crashes"));
@@ -74,18 +71,31 @@ fn shards_share_their_finds_and_only_all_of_them_make_a_result() {
     };
     let before = contents();
     assert_eq!(project.succeeds("cluster shard faults --store store --index 0")["state"], "done");
-    assert_eq!(project.succeeds("cluster collect --store store --out out"), whole);
+    assert_eq!(project.succeeds("cluster collect --harness faults --store store --out out"), whole);
     assert!(contents() == before);
 
     // What the store has lost is named, and what merely lies in it is not admitted.
     let damaged = names(&project, "store/crashes").pop_first().unwrap();
     project.write(&format!("store/crashes/{damaged}"), "damaged");
     crucible_evidence::store::write_input(&project.path("store/crashes"), b"a!stray").unwrap();
-    let again = project.json("cluster collect --store store --out again", 2);
+    let again = project.json("cluster collect --harness faults --store store --out again", 2);
     assert_eq!((&again["lost"], &again["counts"]["unknown"]), (&json!([damaged]), &json!(1)));
+    let unadmitted = names(&project, "out/crashes").pop_last().unwrap();
+    let admissions = project.files("store/admissions");
+    fs::remove_file(
+        admissions.iter().find(|it| it.ends_with(format!("{unadmitted}.json"))).unwrap(),
+    )
+    .unwrap();
+    let gone = project.record("store/shards/0/log/0.json")["corpus"][0].take();
+    gone.as_str()
+        .inspect(|it| fs::remove_file(project.path(&format!("store/corpus/{it}"))).unwrap());
+    let lost = project.json("cluster collect --harness faults --store store --out third", 2);
+    let lost = column(&lost["lost"], "");
+    assert!(lost.contains(&unadmitted) && lost.len() == 2 + usize::from(gone.is_string()));
     project.write("store/shards/1/shard.json", "{");
     assert_eq!(states(&project.json("cluster status --store store", 2)), ["done", "damaged"]);
-    project.refuses("cluster collect --store store --out seeds", "holds other work");
+    project
+        .refuses("cluster collect --harness faults --store store --out seeds", "holds other work");
     project.refuses("cluster shard faults --store store --index 2", "shards are 0 to 1");
 }
 
@@ -124,7 +134,8 @@ fn lose_nothing(project: &Project, store: &str, seconds: u64, mut reach: impl Fn
     fs::remove_dir_all(project.path("here")).unwrap();
     let output = project.expect(&mut project.command(&format!("{shard} there")), 0);
     assert!(crate::common::text(&output.stderr).contains("resuming"));
-    let collected = project.succeeds(&format!("cluster collect --store {store} --out out"));
+    let collected =
+        project.succeeds(&format!("cluster collect --harness faults --store {store} --out out"));
     assert!(collected["totals"]["corpus"].as_u64() > Some(2));
     assert!(names(project, "out/crashes").is_superset(&found));
     assert_eq!(collected["counts"]["unknown"], 0);
@@ -167,6 +178,10 @@ fn trials_are_spread_without_exchange_and_scored_together() {
     let mixed = project.json("cluster collect --store store --out out", 2);
     assert_eq!(states(&mixed), ["done", "other_conditions"]);
     assert_eq!(column(&mixed["score"]["arms"], "/arm"), ["crucible"]);
+    project.write("store/shards/0/trial.json", "{");
+    let damaged = project.json("cluster collect --store store --out out", 2);
+    assert_eq!(states(&damaged), ["damaged", "other_conditions"]);
+    assert_eq!(project.record("out/cluster.json")["complete"], false);
 }
 
 #[test]

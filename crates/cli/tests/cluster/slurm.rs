@@ -58,7 +58,7 @@ fn a_job_array_runs_and_a_requeued_shard_resumes() {
     });
     wait_until("Slurm's queue is empty", || printed("squeue -h").is_empty());
 
-    let collected = project.succeeds("cluster collect --store store --out out");
+    let collected = project.succeeds("cluster collect --harness faults --store store --out out");
     assert_eq!(states(&collected), ["done"; 3]);
     assert!(names(&project, "out/crashes").is_superset(&found));
     assert_eq!(project.succeeds(submit)["wanted"], serde_json::json!([]));

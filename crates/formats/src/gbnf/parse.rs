@@ -61,7 +61,7 @@ fn rule(parser: &mut Parser<'_>) -> Step {
     alternatives(parser, false)?;
     blanks(parser, false);
     let has_ended = parser.peek().is_none() || parser.eat("\r") | parser.eat("\n");
-    has_ended.then_some(()).ok_or("expected the end of the line")
+    has_ended.ok_or("expected the end of the line")
 }
 
 /// Whether `is_next` holds after any blanks. They are consumed only if it does.

@@ -26,6 +26,8 @@ const SCALES: [Scale; 5] = [
 ];
 const HEADS: u64 = 2;
 const EXPERTS: u64 = 3;
+/// Each takes a pass over all tensors, and real models have a handful.
+const OTHER_DIMENSIONS: usize = 256;
 
 pub fn cut_down(original: &Tree<'_>, max_len: usize) -> Result<Vec<u8>, CutError> {
     if original.fits(max_len) {
@@ -65,10 +67,10 @@ fn scaled<'a>(original: &Tree<'a>, scale: &Scale) -> Tree<'a> {
         vocabulary: old.vocabulary.min(scale.vocabulary),
     };
     tree.set_geometry(&old, &new, 0);
-    for size in tree.dimensions() {
-        if size > scale.width && !new.explains(size) {
-            tree.resize_dimension(size, scale.width, 0);
-        }
+    let too_wide =
+        tree.dimensions().into_iter().filter(|&it| it > scale.width && !new.explains(it));
+    for size in too_wide.rev().take(OTHER_DIMENSIONS) {
+        tree.resize_dimension(size, scale.width, 0);
     }
     shorten_metadata(&mut tree, scale.vocabulary as usize);
     tree

@@ -166,7 +166,7 @@ fn elements<'t>(
     while !take(parser, close) {
         parser.node("element", |it| {
             read(it)?;
-            (take(it, ",") || is_next(it, close)).then_some(()).ok_or("expected a comma")
+            (take(it, ",") || is_next(it, close)).ok_or("expected a comma")
         })?;
     }
     Ok(())

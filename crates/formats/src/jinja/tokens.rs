@@ -36,7 +36,7 @@ pub fn take(parser: &mut Parser<'_>, token: &str) -> bool {
 }
 
 pub fn require(parser: &mut Parser<'_>, token: &str, missing: &'static str) -> Step {
-    take(parser, token).then_some(()).ok_or(missing)
+    take(parser, token).ok_or(missing)
 }
 
 pub fn name<'t>(parser: &mut Parser<'t>, kind: Kind) -> Step<&'t [u8]> {

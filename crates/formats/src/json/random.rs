@@ -58,7 +58,7 @@ pub fn edited_text(rng: &mut Rng, text: &[u8]) -> Vec<u8> {
         true => [text, pick(rng, &["\"", "/", "\r", "\x08\x0c", "\x7f", "é"]).as_bytes()].concat(),
         false => edited(rng, text),
     };
-    String::from_utf8_lossy(&text).into_owned().into_bytes()
+    String::from_utf8_lossy_owned(text).into_bytes()
 }
 
 pub fn text(rng: &mut Rng) -> Vec<u8> {

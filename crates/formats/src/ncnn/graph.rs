@@ -77,10 +77,7 @@ pub fn check(text: &[u8], outline: &Outline) -> Result<(), (usize, &'static str)
     let mut compare = |what, is_right: &dyn Fn(usize) -> bool| {
         let node = counts.next().ok_or((0, what))?;
         let stated = String::from_utf8_lossy(&text[node.span()]).parse::<i32>();
-        stated
-            .is_ok_and(|it| it > 0 && is_right(it as usize))
-            .then_some(())
-            .ok_or((node.start, what))
+        stated.is_ok_and(|it| it > 0 && is_right(it as usize)).ok_or((node.start, what))
     };
     compare("wrong number of layers", &|stated| stated == outline.all("layer").count())?;
     // Converters that fuse layers may leave the count too high.

@@ -103,7 +103,7 @@ fn parameter(parser: &mut Parser<'_>) -> Step {
                 number(it)?;
                 actual += 1;
             }
-            (stated == actual).then_some(()).ok_or("the array has another length than stated")
+            (stated == actual).ok_or("the array has another length than stated")
         });
     }
     if parser.peek().is_some_and(|byte| byte == b'"' || byte.is_ascii_alphabetic()) {
@@ -133,5 +133,5 @@ fn number(parser: &mut Parser<'_>) -> Step {
     let kind = if is_float { "float" } else { "integer" };
     let text = String::from_utf8_lossy(parser.token(kind, is_in_number, "expected a number")?);
     let fits = if is_float { text.parse::<f32>().is_ok() } else { text.parse::<i32>().is_ok() };
-    fits.then_some(()).ok_or("not a 32-bit number")
+    fits.ok_or("not a 32-bit number")
 }

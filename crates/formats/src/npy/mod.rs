@@ -131,7 +131,7 @@ impl Npy<'_> {
         }
         let needed = Header::parse(&self.text)?.data_len()?;
         let short = || format!("the data has {} of its {needed} bytes", self.stored);
-        (needed <= self.stored).then_some(()).ok_or_else(short)
+        (needed <= self.stored).ok_or_else(short)
     }
 }
 

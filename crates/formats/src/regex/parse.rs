@@ -5,7 +5,7 @@ use crate::shared::syntax::{Parser, Step};
 pub fn read(parser: &mut Parser<'_>) {
     let whole = |it: &mut Parser<'_>| {
         alternatives(it)?;
-        it.peek().is_none().then_some(()).ok_or("unmatched )")
+        it.peek().is_none().ok_or("unmatched )")
     };
     parser.repeat(whole, |it| _ = it.eat(")"));
     let outline = &parser.outline;
@@ -96,7 +96,7 @@ fn member(parser: &mut Parser<'_>) -> Step {
         parser.at += 2;
         parser.token("property-name", |byte| byte.is_ascii_alphabetic(), "expected a name")?;
         let is_closed = parser.character()? == mark.into() && parser.eat("]");
-        return is_closed.then_some(()).ok_or("the name is not closed");
+        return is_closed.ok_or("the name is not closed");
     }
     let low = character_or_set(parser)?;
     if parser.sees("-]") || !parser.eat("-") {

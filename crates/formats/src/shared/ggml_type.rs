@@ -71,6 +71,11 @@ static BLOCKS: [Option<Block>; TensorType::CODES as usize] = [
     block("q2_0", 64, 18),
 ];
 
+/// The blocks of every type that ggml knows.
+pub fn blocks() -> impl Iterator<Item = Block> {
+    BLOCKS.iter().flatten().copied()
+}
+
 impl TensorType {
     pub const F32: Self = Self(0);
     pub const F16: Self = Self(1);

@@ -70,7 +70,7 @@ impl Bindings {
     fn number(&self, sum: &str) -> i64 {
         let (mut total, mut product) = (0i64, None::<i64>);
         let mut sign = 1;
-        for symbol in sum.bytes().chain([b'+']) {
+        for symbol in sum.bytes().chain(*b"+") {
             let factor = match symbol {
                 b'0'..=b'9' => (symbol - b'0').into(),
                 b'r' => self.any_shape.len() as i64,

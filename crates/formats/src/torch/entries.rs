@@ -26,7 +26,7 @@ struct Entry {
 fn entries(graph: &Graph<'_>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for dict in (0..graph.nodes.len()).filter(|&node| graph.is_dict(node)) {
-        for (position, pair) in graph.nodes[dict].items.chunks_exact(2).enumerate() {
+        for (position, pair) in graph.nodes[dict].items.as_chunks::<2>().0.iter().enumerate() {
             let (key, node) = (pair[0].node, pair[1].node);
             let tensor = Tensor::read(graph, node);
             entries.extend(tensor.map(|tensor| Entry { dict, position, key, node, tensor }));

@@ -55,7 +55,7 @@ pub fn sweep(target: &Target, launch: Launch, files: &[PathBuf]) -> Result<Sweep
     if crucible_process::interrupted() {
         return Err(ProcessError::Interrupted.into());
     }
-    let log = String::from_utf8_lossy(&store::read(&control)?).into_owned();
+    let log = String::from_utf8_lossy_owned(store::read(&control)?);
     let log = log.strip_prefix(&listing).filter(|_| finished.ending == Ending::Exited(0));
     log.map(read_log).filter(|sweep| sweep.edges.len() == files.len()).ok_or_else(|| {
         HarnessError::Coverage(format!("libFuzzer did not run every file:\n{}", finished.output))

@@ -1,18 +1,13 @@
 //! A check as Markdown, JUnit and SARIF.
 
 use super::{Check, Row, Standing};
-use crate::{markdown::escape, sarif::SCHEMA};
+use crate::{ReportError, html, markdown::escape, sarif::SCHEMA};
 use crucible_evidence::terminal_line;
+use minijinja::{context, value::Serde};
 use serde_json::json;
 
 /// Code scanning refuses a result that is in no file. This is the one in which ids are accepted.
 const ANCHOR: &str = "crucible.toml";
-
-/// XML 1.0 has no way to write most control characters, nor U+FFFE and U+FFFF.
-fn xml(text: &str) -> String {
-    let text = terminal_line(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
 
 impl Check {
     pub fn markdown(&self) -> String {
@@ -31,8 +26,8 @@ impl Check {
     }
 
     /// One case for the run, and one for each finding. A fault that is let pass counts as skipped.
-    pub fn junit(&self) -> String {
-        let run = ("run", self.error.clone().map(|error| ("error", error)));
+    pub fn junit(&self) -> Result<String, ReportError> {
+        let run = ("run", self.error.as_deref().map(|error| ("error", terminal_line(error))));
         let findings = self.findings.iter().map(|row| {
             let element = match row.standing {
                 Standing::New | Standing::Returned => Some("failure"),
@@ -40,28 +35,12 @@ impl Check {
                 Standing::Fixed => None,
                 _ => Some("skipped"),
             };
-            (row.id.as_str(), element.map(|element| (element, row.text())))
+            (row.id.as_str(), element.map(|element| (element, terminal_line(&row.text()))))
         });
         let cases: Vec<_> = [run].into_iter().chain(findings).collect();
-        let outcomes = || cases.iter().filter_map(|(_, outcome)| outcome.as_ref());
-        let [failures, errors, skipped] = ["failure", "error", "skipped"]
-            .map(|kind| outcomes().filter(|(element, _)| *element == kind).count());
-        let mut text = format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"crucible\" \
-             tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\" time=\"{:.3}\">\n",
-            cases.len(),
-            self.measured.seconds
-        );
-        for (name, outcome) in cases {
-            let inner =
-                outcome.map(|(element, why)| format!("<{element} message=\"{}\"/>", xml(&why)));
-            text += &format!(
-                "    <testcase classname=\"crucible\" name=\"{}\">{}</testcase>\n",
-                xml(name),
-                inner.unwrap_or_default()
-            );
-        }
-        text + "  </testsuite>\n</testsuites>\n"
+        let context = context! { cases => Serde(&cases), seconds => self.measured.seconds };
+        let template = include_str!("../../templates/junit.xml");
+        Ok(html::environment()?.render_str(template, context)? + "\n")
     }
 
     /// Ids and standings alone, whatever else the rows hold.

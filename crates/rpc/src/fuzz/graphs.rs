@@ -98,7 +98,7 @@ pub fn chain(edit: &mut Edit<'_>) -> Option<()> {
     let (profile, mut last) = (edit.profile, builder.graph.tensors.last()?.clone());
     let last = Tensor { profile, message: &mut last, start: 0 };
     let (result, id) = (last.shape()?, last.get("id", 0)?);
-    let result = Shape { kind: BLOCKS.iter().find(|it| it.0 == result.kind)?.0, ..result };
+    let result = Shape { kind: &BLOCKS.iter().find(|it| it.0 == result.kind)?.0, ..result };
     let (operation, arity) =
         edit.pick(&[("mul", 2), ("add", 2), ("rms_norm", 1), ("unary", 1), ("cont", 1)])?;
     let call = Call {
@@ -165,7 +165,7 @@ pub fn permute(edit: &mut Edit<'_>) -> Option<()> {
 pub fn retype(edit: &mut Edit<'_>) -> Option<()> {
     let place = edit.any_tensor()?;
     let among = edit.pick(&[3, 8, BLOCKS.len()])?;
-    let kind = edit.pick(&BLOCKS[..among])?.0;
+    let kind = &edit.rng.choice(&BLOCKS[..among])?.0;
     let mut tensor = edit.tensor(place);
     tensor.reshape(Shape { kind, dimensions: tensor.four("ne")? })
 }

@@ -1,10 +1,9 @@
 //! Drawing one call of an operation from `operations.txt`.
 
-use super::shape::{BLOCKS, Shape, block};
+use super::shape::{BLOCKS, FLOATS, Shape, block};
 use crucible_formats::Rng;
 use std::sync::LazyLock;
 
-const FLOATS: [&str; 5] = ["f32", "f32", "f16", "f16", "bf16"];
 /// With both sides of each vector width.
 const SMALL: [u64; 16] = [1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 16, 17];
 
@@ -46,7 +45,7 @@ impl Call {
     }
 
     fn draw([operations, result, sources, parameters]: &Recipe, rng: &mut Rng) -> Option<Self> {
-        let kinds = [rng.choice(FLOATS)?, rng.choice(FLOATS)?, rng.choice(BLOCKS)?.0];
+        let kinds = [rng.choice(FLOATS)?, rng.choice(FLOATS)?, rng.choice(&*BLOCKS)?.0.as_str()];
         let elements = block(kinds[2])?.0;
         let letters = std::array::from_fn(|index| match b'a' + index as u8 {
             b'k' if elements > 1 => elements * rng.u64(1..4),

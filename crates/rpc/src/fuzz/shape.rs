@@ -5,20 +5,18 @@ use crate::{
     message::{Message, Slot},
     profile::Field,
 };
+use std::sync::LazyLock;
 
-/// Each type's elements and bytes to a block. A type's number comes from the profile.
-#[rustfmt::skip]
-pub const BLOCKS: &[(&str, u64, u64)] = &[
-    ("f32", 1, 4), ("f16", 1, 2), ("bf16", 1, 2), ("f64", 1, 8),
-    ("i8", 1, 1), ("i16", 1, 2), ("i32", 1, 4), ("i64", 1, 8),
-    ("q4_0", 32, 18), ("q4_1", 32, 20), ("q5_0", 32, 22), ("q5_1", 32, 24), ("q8_0", 32, 34),
-    ("q8_1", 32, 36), ("iq4_nl", 32, 18), ("mxfp4", 32, 17), ("nvfp4", 64, 36), ("q2_0", 64, 18),
-    ("q1_0", 128, 18), ("q2_k", 256, 84), ("q3_k", 256, 110), ("q4_k", 256, 144),
-    ("q5_k", 256, 176), ("q6_k", 256, 210), ("q8_k", 256, 292), ("iq1_s", 256, 50),
-    ("iq1_m", 256, 56), ("iq2_xxs", 256, 66), ("iq2_xs", 256, 74), ("iq2_s", 256, 82),
-    ("iq3_xxs", 256, 98), ("iq3_s", 256, 110), ("iq4_xs", 256, 136), ("tq1_0", 256, 54),
-    ("tq2_0", 256, 66),
-];
+/// With the commoner ones twice, to be drawn from.
+pub const FLOATS: [&str; 5] = ["f32", "f32", "f16", "f16", "bf16"];
+
+/// Each type's elements and bytes to a block: the usual floats, the other plain types, and then the
+/// quantized ones. A type's number comes from the profile, which has its name in lower case.
+pub static BLOCKS: LazyLock<Vec<(String, u64, u64)>> = LazyLock::new(|| {
+    let mut blocks: Vec<_> = crucible_formats::ggml_blocks().collect();
+    blocks.sort_by_key(|block| (!FLOATS.contains(&block.name), block.elements > 1));
+    blocks.iter().map(|it| (it.name.to_lowercase(), it.elements, it.bytes)).collect()
+});
 
 pub fn block(kind: &str) -> Option<(u64, u64)> {
     BLOCKS.iter().find(|block| block.0 == kind).map(|&(_, elements, bytes)| (elements, bytes))

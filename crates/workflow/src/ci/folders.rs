@@ -15,7 +15,7 @@ use crucible_process::ProcessError;
 use crucible_report::{Format, check::Check};
 use crucible_triage::decisions::{Decisions, Ruling};
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
@@ -139,10 +139,11 @@ impl Folders {
         }
         (record.controls, record.findings) = (controls.into(), findings.into_values().collect());
         Decisions::load(&self.state)?.apply(&mut record);
+        let open = entries.iter().filter(|entry| entry.ruling != Some(Ruling::Dismissed));
+        let open: BTreeSet<_> = open.map(|entry| &entry.sighting.finding.stable).collect();
         for finding in &mut record.findings {
-            let mut own = entries.iter().filter(|it| it.sighting.finding.stable == finding.stable);
-            let dismissed = own.all(|entry| entry.ruling == Some(Ruling::Dismissed));
-            finding.status = if dismissed { Status::Dismissed } else { Status::Open };
+            let is_open = open.contains(&finding.stable);
+            finding.status = if is_open { Status::Open } else { Status::Dismissed };
         }
         record.sort();
         store::write_record(&folder.join(findings::FILE_NAME), &record)?;
@@ -163,10 +164,10 @@ impl Folders {
     }
 }
 
-fn write_check(out: &Path, check: &Check) -> Result<(), StoreError> {
+fn write_check(out: &Path, check: &Check) -> Result<(), WorkflowError> {
     store::write(&out.join(SUMMARY), check.markdown())?;
-    store::write(&out.join("junit.xml"), check.junit())?;
-    store::write(&out.join(SARIF), check.sarif())
+    store::write(&out.join("junit.xml"), check.junit()?)?;
+    Ok(store::write(&out.join(SARIF), check.sarif())?)
 }
 
 /// The message, or just its kind. Only errors that are known to quote no target, compiler or record

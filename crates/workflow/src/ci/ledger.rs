@@ -1,10 +1,11 @@
 //! `ci.json`: every fault that a run has seen or was told of, and what became of it.
 
 use super::sighting::{Identity, Sighting};
-use crucible_evidence::{Sha256, Stable, findings::Status, store::StoreError};
+use crate::WorkflowError;
+use crucible_evidence::{Sha256, Stable, findings::Status};
 use crucible_triage::decisions::{Decisions, Ruling};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
+use std::collections::BTreeMap;
 
 pub const FILE_NAME: &str = "ci.json";
 
@@ -29,10 +30,10 @@ pub struct Entry {
 }
 
 impl Ledger {
-    pub fn new() -> Result<Self, StoreError> {
-        let (source, mut random) = (Path::new("/dev/urandom"), [0; 32]);
-        let read = File::open(source).and_then(|mut file| file.read_exact(&mut random));
-        read.map_err(StoreError::reading(source))?;
+    pub fn new() -> Result<Self, WorkflowError> {
+        let mut random = [0; 32];
+        getrandom::fill(&mut random)
+            .map_err(|cause| WorkflowError::Refused(format!("cannot draw a key: {cause}")))?;
         Ok(Self { key: Sha256::of(random), rulings: BTreeMap::new(), entries: Vec::new() })
     }
 

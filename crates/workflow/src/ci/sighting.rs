@@ -3,7 +3,7 @@
 use crate::{WorkflowError, verify_fix::RUNS};
 use crucible_evidence::{
     Admission, Class, Observation, Sha256, Stable,
-    findings::{Finding, InputFile, SourceExcerpt, TriageRecord, Variant},
+    findings::{Finding, InputFile, TriageRecord, Variant},
     store::StoreError,
 };
 use crucible_harness::{Replayer, Target};
@@ -41,14 +41,10 @@ fn detectors(target: &Target) -> Vec<String> {
 impl Sighting {
     pub fn all_in(record: &TriageRecord) -> impl Iterator<Item = Self> {
         record.findings.iter().flat_map(move |finding| {
+            let (exact, inputs, variants) = Default::default();
+            let bare = Finding { exact, inputs, variants, ..finding.clone() };
             finding.variants.iter().map(move |variant| Self {
-                finding: Finding {
-                    exact: Vec::new(),
-                    inputs: Vec::new(),
-                    variants: Vec::new(),
-                    site: variant.site.clone(),
-                    ..finding.clone()
-                },
+                finding: Finding { site: variant.site.clone(), ..bare.clone() },
                 variant: variant.clone(),
                 detectors: record.harness.detectors.iter().map(|it| it.name.clone()).collect(),
             })
@@ -110,10 +106,6 @@ impl Sighting {
             let mut variant = Variant::new(fault, &execution.text, file, command);
             variant.reproduction.runs = runs;
             variant.nearest_valid = self.variant.nearest_valid.clone();
-            // Without a report, the site is whatever the target printed, and may name any file.
-            if !execution.text.report.is_empty() {
-                variant.source = SourceExcerpt::of_site(&fault.site);
-            }
             let finding = Finding::new(fault, observed.observation, target.settings.tier);
             let mut seen = Self { finding, variant, detectors: detectors(target) };
             if seen.identity() == self.identity() {

@@ -11,8 +11,11 @@ use crucible_evidence::{
     store::{self, StoreError},
 };
 use crucible_harness::Target;
-use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 const FILE_NAME: &str = "cluster.json";
 
@@ -49,6 +52,7 @@ pub struct Collected {
 #[derive(Serialize, Deserialize)]
 struct Claim {
     job: Sha256,
+    complete: bool,
     /// The hash of all that the last triage was given. Minimizing runs against the clock, so only
     /// leaving it out keeps a second merge from changing anything.
     examined: Option<Sha256>,
@@ -67,12 +71,14 @@ pub fn collect(
     // Read first: all that a shard did before it said "done" is then in the listings.
     let mut overview = overview(shared, job)?;
     status.step("copying from the store");
-    let lost = match &job.work {
+    let lost = Vec::from_iter(match &job.work {
         Work::Campaign { .. } => copy_campaign(shared, job, &overview, out)?,
-        Work::Experiment(trials) => copy_trials(shared, trials, &overview, out)?,
-    };
+        Work::Experiment(trials) => copy_trials(shared, trials, &mut overview, out)?,
+    });
     shared.confirm(job)?;
     overview.complete &= lost.is_empty();
+    let claim = Claim { complete: overview.complete, ..claim };
+    store::write_record(&out.join(FILE_NAME), &claim)?;
     let merged = match &job.work {
         Work::Campaign { .. } => {
             let mut target = target(&job.harness.name)?;
@@ -98,7 +104,7 @@ fn claim(job: &Job, out: &Path) -> Result<Claim, WorkflowError> {
     match store::read_optional_record::<Claim>(&out.join(FILE_NAME))? {
         Some(claim) if claim.job == job.id() => Ok(claim),
         None if store::files_below(out)?.is_empty() => {
-            let claim = Claim { job: job.id(), examined: None };
+            let claim = Claim { job: job.id(), complete: false, examined: None };
             store::write_record(&out.join(FILE_NAME), &claim)?;
             Ok(claim)
         }
@@ -115,7 +121,7 @@ fn copy_campaign(
     job: &Job,
     overview: &Overview,
     out: &Path,
-) -> Result<Vec<Sha256>, WorkflowError> {
+) -> Result<BTreeSet<Sha256>, WorkflowError> {
     let mut crashes = overview.crashes();
     crashes.extend(shared.names(CRASHES)?);
     let mut admissions: Vec<_> =
@@ -127,38 +133,52 @@ fn copy_campaign(
             store::write_record(&out.join(place), &admission)?;
         }
     }
-    let mut lost = shared.download(CRASHES, crashes, &out.join(CRASHES))?;
-    lost.extend(shared.download(CORPUS, shared.names(CORPUS)?, &out.join(CORPUS))?);
+    let unadmitted = |input: &_| !out.join(Admission::place(*input, job.harness.binary)).exists();
+    let mut lost: BTreeSet<_> = overview.crashes().into_iter().filter(unadmitted).collect();
+    lost.extend(shared.download(CRASHES, crashes, &out.join(CRASHES))?);
+    let mut corpus = BTreeSet::from_iter(shared.names(CORPUS)?);
+    for row in overview.shards.iter().filter(|row| row.record.is_some()) {
+        corpus.extend(shared.log(row.index)?.into_iter().flat_map(|batch| batch.corpus));
+    }
+    lost.extend(shared.download(CORPUS, corpus, &out.join(CORPUS))?);
     Ok(lost)
 }
 
 fn copy_trials(
     shared: &Shared,
     trials: &Trials,
-    overview: &Overview,
+    overview: &mut Overview,
     out: &Path,
-) -> Result<Vec<Sha256>, WorkflowError> {
-    let mut lost = Vec::new();
-    for row in &overview.shards {
+) -> Result<BTreeSet<Sha256>, WorkflowError> {
+    let mut lost = BTreeSet::new();
+    for row in &mut overview.shards {
         let folder = trials.folder(out, row.index);
-        let items: Vec<_> = shared.log(row.index)?.into_iter().flat_map(Batch::items).collect();
+        let mut items: BTreeSet<_> =
+            shared.log(row.index)?.into_iter().flat_map(Batch::items).collect();
+        let crashes = row.record.iter().flat_map(|record| &record.crashes);
+        items.extend(crashes.map(|input| (Shelf::Crashes, *input)));
         for shelf in Shelf::ALL {
             let inputs = items.iter().filter(|item| item.0 == shelf).map(|item| item.1);
             lost.extend(shared.download(shelf.folder(), inputs, &folder.join(shelf.folder()))?);
         }
         let files @ [_, trial] = &experiment::records(out, &folder);
-        if row.state != State::Done {
-            // An earlier merge may have counted it, before other conditions were the usual ones.
-            if trial.exists() {
-                std::fs::remove_file(trial).map_err(StoreError::writing(trial))?;
-            }
-            continue;
-        }
         for file in files {
+            if row.state != State::Done {
+                break;
+            }
             let key = shard_key(row.index, &file.file_name().unwrap_or_default().to_string_lossy());
             let bytes = shared.remote.get(std::slice::from_ref(&key))?.pop().flatten();
-            let lacking = || WorkflowError::Refused(format!("{} lacks {key}", shared.location));
-            store::write(file, bytes.ok_or_else(lacking)?)?;
+            match bytes.filter(|it| store::parse_record::<IgnoredAny>(file, it).is_ok()) {
+                Some(bytes) => store::write(file, bytes)?,
+                None => {
+                    (row.state, overview.complete) = (State::Damaged, false);
+                    row.reason = Some(format!("the store has lost or damaged {key}"));
+                }
+            }
+        }
+        // An earlier merge may have counted it, before other conditions were the usual ones.
+        if row.state != State::Done && trial.exists() {
+            std::fs::remove_file(trial).map_err(StoreError::writing(trial))?;
         }
     }
     Ok(lost)

@@ -1,7 +1,7 @@
 //! The thread beside a shard's campaign. Crashes leave at once, and the rest in rounds.
 
 use super::{
-    Job, Shared,
+    Job, Shared, Work,
     follow::Follower,
     mailbox::Mailbox,
     publish::Publisher,
@@ -38,6 +38,7 @@ impl Exchange<'_> {
     /// Exchanges until `work` ends. While the store is away, the work goes on without it.
     pub fn beside<T>(&mut self, status: &dyn Status, work: impl FnOnce() -> T) -> T {
         let interval = (self.job.time / 20).clamp(Duration::from_secs(1), LONGEST_ROUND);
+        self.mailbox.start_clock();
         let (working, ended) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             scope.spawn(move || {
@@ -72,6 +73,10 @@ impl Exchange<'_> {
         if is_round {
             self.mailbox.cost.lock().rounds += 1;
             self.follower.is_behind = true;
+            // A trial's engine may be another fuzzer, which tells nobody what it keeps.
+            if matches!(self.job.work, Work::Experiment(_)) {
+                self.publisher.add_all(Shelf::Crashes)?;
+            }
             self.report(Stage::Running)?;
         } else if self.publisher.holds_a_crash() {
             self.send()?;

@@ -21,6 +21,11 @@ use std::{
 
 const SEEDS: &str = "seeds";
 
+/// By their hash, so that what a broken-off submission left does not mix with them.
+fn seeds_key(set: Sha256) -> String {
+    format!("{SEEDS}/{}", set.short())
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trials {
     pub arms: Vec<Arm>,
@@ -121,14 +126,15 @@ impl Job {
         into: &Path,
     ) -> Result<Option<PathBuf>, WorkflowError> {
         let Some(expected) = self.seeds else { return Ok(None) };
-        let (names, folder) = (shared.names(SEEDS)?, into.join(SEEDS));
+        let key = &seeds_key(expected);
+        let (names, folder) = (shared.names(key)?, into.join(SEEDS));
         let is_whole = Sha256::of_set(names.iter().copied()) == expected
-            && shared.download(SEEDS, names, &folder)?.is_empty();
+            && shared.download(key, names, &folder)?.is_empty();
         shared.confirm(self)?;
         match is_whole {
             true => Ok(Some(folder)),
             false => Err(WorkflowError::Refused(format!(
-                "the seeds in {} are not those that the job was submitted with",
+                "the seeds in {} are not those that the job was submitted with: submit it again",
                 shared.location
             ))),
         }
@@ -174,22 +180,21 @@ pub fn submit(
         max_len: search.max_len,
         seeds: search.seeds.map(|_| Sha256::of_set(own.iter().map(Sha256::of))),
     };
-    match earlier {
-        Some(earlier) if earlier.id() != job.id() => {
-            return Err(WorkflowError::Refused(format!(
-                "{} holds another job; choose another --store:{}",
-                shared.location,
-                crate::differences(earlier.conditions(), job.conditions())
-            )));
+    if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.id() != job.id()) {
+        return Err(WorkflowError::Refused(format!(
+            "{} holds another job; choose another --store:{}",
+            shared.location,
+            crate::differences(earlier.conditions(), job.conditions())
+        )));
+    }
+    if let Some(key) = &job.seeds.map(seeds_key) {
+        for chunk in own.chunks(CHUNK) {
+            let object = |seed: &Vec<u8>| (input_key(key, Sha256::of(seed)), seed.clone());
+            shared.remote.put(chunk.iter().map(object).collect())?;
         }
-        Some(_) => {}
-        None => {
-            for chunk in own.chunks(CHUNK) {
-                let object = |seed: &Vec<u8>| (input_key(SEEDS, Sha256::of(seed)), seed.clone());
-                shared.remote.put(chunk.iter().map(object).collect())?;
-            }
-            shared.put_job(&job)?;
-        }
+    }
+    if earlier.is_none() {
+        shared.put_job(&job)?;
     }
     let rows = overview(shared, &job)?.shards;
     let wanted = rows.iter().filter(|row| !matches!(row.state, State::Done | State::Running));

@@ -19,7 +19,7 @@ pub struct Mailbox {
     pub cost: Mutex<Cost>,
     /// What earlier runs had spent.
     before: f64,
-    started: Instant,
+    started: Mutex<Instant>,
     workers: f64,
 }
 
@@ -30,14 +30,19 @@ impl Mailbox {
             outbox: Mutex::default(),
             cost: Mutex::new(earlier),
             before: earlier.seconds(),
-            started: Instant::now(),
+            started: Mutex::new(Instant::now()),
             workers: workers as f64,
         }
     }
 
+    /// The time spent on building, or on waiting for the store, earns no imports.
+    pub fn start_clock(&self) {
+        *self.started.lock() = Instant::now();
+    }
+
     pub fn may_import(&self) -> bool {
         let spent = self.cost.lock().seconds() - self.before;
-        spent < SHARE * self.workers * self.started.elapsed().as_secs_f64()
+        spent < SHARE * self.workers * self.started.lock().elapsed().as_secs_f64()
     }
 
     /// Adds this thread's CPU time in `work` to the cost. Waiting for the store holds no worker up.

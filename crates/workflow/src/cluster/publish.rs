@@ -107,19 +107,23 @@ impl<'a> Publisher<'a> {
         Ok(Some(sent))
     }
 
-    /// As in a campaign's folder, a crash is never there without its admission.
+    /// As in a campaign's folder, a crash is never there without its admission. A file that is
+    /// gone or damaged here holds no other up: it is announced, and `collect` counts it as lost.
     fn upload(&self, items: &[&Item]) -> Result<(), WorkflowError> {
         let (mut admissions, mut inputs) = (Vec::new(), Vec::new());
         for &&(shelf, input) in items {
             let (binary, file) = (self.job.harness.binary, &self.pending[&(shelf, input)]);
-            if shelf == Shelf::Crashes
-                && let Some(admission) = Admission::load_from(self.folder, input, binary)?
-            {
+            let admission = (shelf == Shelf::Crashes)
+                .then(|| Admission::load_from(self.folder, input, binary))
+                .filter(|loaded| !matches!(loaded, Err(StoreError::Damaged { .. })));
+            if let Some(admission) = admission.transpose()?.flatten() {
                 let place = Admission::place(input, binary);
                 let bytes = store::record_bytes(place.as_ref(), &admission)?;
                 admissions.push((place, bytes));
             }
-            inputs.push((input_key(shelf.folder(), input), store::read(file)?));
+            if file.try_exists().map_err(StoreError::reading(file))? {
+                inputs.push((input_key(shelf.folder(), input), store::read(file)?));
+            }
         }
         self.shared.remote.put(admissions)?;
         Ok(self.shared.remote.put(inputs)?)

@@ -53,6 +53,7 @@ impl Shard<'_> {
                 false => self.patience,
             };
             match attempt() {
+                Err(WorkflowError::Remote(cause)) if cause.is_final() => return Err(cause.into()),
                 Err(cause @ (WorkflowError::Remote(_) | WorkflowError::NoJob(_)))
                     if started.elapsed() < patience =>
                 {
@@ -176,7 +177,8 @@ fn run_campaign(
     };
     shard.patiently(status, || mailbox.transfer(restore))?;
     let mut totals = exchange.record.totals();
-    let time = search.time.saturating_sub(Duration::from_secs_f64(totals.seconds));
+    let spent = Duration::try_from_secs_f64(totals.seconds).unwrap_or_default();
+    let time = search.time.saturating_sub(spent);
     if !time.is_zero() {
         // A resumed campaign adds its executions to its seed, so the shards' seeds lie far apart.
         let seed = search.seed.wrapping_add(u64::from(shard.index) << 44);

@@ -29,7 +29,10 @@ impl Slurm {
         store::write(&script, format!("#!/bin/sh\nexec {command} \"$SLURM_ARRAY_TASK_ID\"\n"))?;
         let printed = Tool::new(&self.0)
             .folder(folder)
-            .args(["--parsable", "--job-name=crucible", "--requeue", "--nodes=1", "--ntasks=1"])
+            .args(["--parsable", "--requeue", "--nodes=1", "--ntasks=1"])
+            // An array that is submitted again waits for the first, so no shard runs twice at once.
+            .arg(format!("--job-name=crucible-{}", job.id().short()))
+            .arg("--dependency=singleton")
             .args(["--output=shard-%a.log", "--open-mode=append"])
             .arg(format!("--array={}", ranges(wanted)))
             .arg(format!("--cpus-per-task={}", job.jobs))

@@ -138,8 +138,8 @@ fn set_apart_other_conditions(shards: &mut [Row]) {
     for row in shards.iter_mut().filter(|row| row.design().is_some() && row.design() != usual) {
         row.state = State::OtherConditions;
         row.reason = Some(format!(
-            "its processor, isolation or judge differs from most trials'; remove shards/{} from \
-             the store to run it anew",
+            "its processor, isolation or judge differs from most trials'; to run it anew, remove \
+             shards/{0} from the store and shard-{0} from its work folder",
             row.index
         ));
     }
@@ -148,11 +148,11 @@ fn set_apart_other_conditions(shards: &mut [Row]) {
 fn side_by_side(one: Progress, other: Progress) -> Progress {
     Progress {
         seconds: one.seconds.max(other.seconds),
-        executions: one.executions + other.executions,
+        executions: one.executions.saturating_add(other.executions),
         edges: one.edges.max(other.edges),
         outcomes: one.outcomes.max(other.outcomes),
         corpus: one.corpus.max(other.corpus),
-        crashes: one.crashes + other.crashes,
-        set_aside: one.set_aside + other.set_aside,
+        crashes: one.crashes.saturating_add(other.crashes),
+        set_aside: one.set_aside.saturating_add(other.set_aside),
     }
 }

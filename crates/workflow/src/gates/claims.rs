@@ -34,7 +34,7 @@ pub fn have_ground(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowError
     let mut grounded = stored.clone();
     for finding in &mut grounded.findings {
         (finding.status, finding.severity) = (Status::Open, Severity::Unrated);
-        (finding.cvss, finding.advisory) = (None, None);
+        (finding.cvss, finding.advisory, finding.legacy) = (None, None, None);
         (finding.cwe, finding.affected_versions) = (CweHint::of(finding.class), "unknown".into());
     }
     Decisions::load(folder)?.apply(&mut grounded);
@@ -44,6 +44,7 @@ pub fn have_ground(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowError
             ("severity", said.severity == allowed.severity),
             ("cvss", said.cvss == allowed.cvss),
             ("advisory", said.advisory == allowed.advisory),
+            ("legacy", said.legacy == allowed.legacy),
             ("cwe", said.cwe == allowed.cwe),
             ("affected_versions", said.affected_versions == allowed.affected_versions),
         ] {

@@ -4,12 +4,12 @@ use super::{Tally, findings_in, hashes};
 use crate::WorkflowError;
 use crucible_evidence::{
     campaign::{self, CampaignRecord},
-    findings::{self, TriageRecord, Variant},
+    findings::{self, TriageRecord},
     store::{self, StoreError},
 };
 use crucible_triage::{
     decisions::Decisions,
-    regress::{AdmissionManifest, regress},
+    regress::{AdmissionManifest, Entry, regress},
     reproducer_path,
 };
 use std::{
@@ -42,26 +42,36 @@ pub fn records_parse(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowErr
     Ok(())
 }
 
-/// A coarse check: it vouches for no frame, line or build.
+/// A coarse check: it vouches for no stack or build.
 pub fn is_there(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowError> {
     let entries = AdmissionManifest::load(folder)?.map(|it| it.entries).unwrap_or_default();
     for entry in &entries {
         let file = folder.join(&entry.evidence);
         tally.check(file.is_file(), || format!("{} is missing", file.display()));
     }
+    let findings = findings_in(folder)?.findings;
+    let listed: HashSet<_> = findings.iter().map(|finding| finding.stable.as_str()).collect();
+    for stable in entries.iter().filter_map(|entry| entry.recorded.stable.as_ref()) {
+        tally.check(listed.contains(stable.as_str()), || format!("the findings lack {stable}"));
+    }
     let entries: HashMap<_, _> = entries.iter().map(|entry| (entry.input, entry)).collect();
-    for finding in &findings_in(folder)?.findings {
+    for finding in &findings {
         for variant in &finding.variants {
             for input in [&variant.reproducer].into_iter().chain(&variant.minimized) {
                 let file = reproducer_path(folder, input.sha256);
                 tally.check(file.is_file(), || format!("{} is missing", file.display()));
             }
             let entry = entries.get(&variant.reproducer.sha256);
-            let entry = entry.filter(|entry| entry.recorded.class == Some(finding.class));
+            let entry = entry.filter(|Entry { recorded, .. }| {
+                recorded.class == Some(finding.class)
+                    && recorded.stable.as_ref() == Some(&finding.stable)
+                    && recorded.exact.as_ref() == Some(&variant.exact)
+                    && recorded.site.as_ref() == Some(&variant.site)
+            });
             let text = entry.and_then(|entry| entry.text_in(folder).ok());
             let holds_claims = text.is_some_and(|text| {
-                sanitizer_claims(variant)
-                    .all(|it| text.report.contains(it) || text.output.contains(it))
+                sanitizer_claims(&findings::excerpt(&text))
+                    .eq(sanitizer_claims(&variant.report_excerpt))
             });
             tally.check(holds_claims, || {
                 format!("no log shows the {} that {} claims", finding.class, variant.exact)
@@ -79,8 +89,7 @@ pub fn is_there(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowError> {
 }
 
 /// Such as `Sanitizer: heap-buffer-overflow`. A word that starts with a digit differs between runs.
-fn sanitizer_claims(variant: &Variant) -> impl Iterator<Item = &str> {
-    let excerpt = &variant.report_excerpt;
+fn sanitizer_claims(excerpt: &str) -> impl Iterator<Item = &str> {
     excerpt.match_indices("Sanitizer: ").map(|(at, marker)| {
         let rest = &excerpt[at + marker.len()..];
         let word = rest.find(|it: char| !it.is_alphabetic() && it != '-').unwrap_or(rest.len());

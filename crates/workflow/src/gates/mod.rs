@@ -87,7 +87,14 @@ pub struct EvidenceGate {
 
 impl EvidenceGate {
     pub fn run(&self, folder: &Path) -> Gate {
-        Gate::run(self.number, self.name, |tally| (self.check)(folder, tally))
+        Gate::run(self.number, self.name, |tally| {
+            (self.check)(folder, tally)?;
+            // Only a folder that says it has no findings may leave a gate nothing else to look at.
+            if tally.checked == 0 {
+                tally.checked = findings_in(folder)?.findings.is_empty().into();
+            }
+            Ok::<_, WorkflowError>(())
+        })
     }
 }
 

@@ -3,8 +3,9 @@
 use super::Subject;
 use crate::{WorkflowError, reports};
 use crucible_evidence::{
+    Sha256,
     campaign::Control,
-    findings::{self, Finding, OtherInput, SourceExcerpt, TriageRecord, Variant},
+    findings::{self, Finding, OtherInput, TriageRecord, Variant},
     store,
 };
 use crucible_rpc::Played;
@@ -14,7 +15,10 @@ use crucible_triage::{
     regress::{AdmissionManifest, Entry},
 };
 use serde::Serialize;
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 /// One sequence on a server of its own.
 #[derive(Serialize)]
@@ -29,13 +33,13 @@ pub struct Bank<'a> {
     subject: &'a Subject,
     out: &'a Path,
     record: TriageRecord,
-    entries: Vec<Entry>,
+    entries: BTreeMap<Sha256, Entry>,
 }
 
 impl<'a> Bank<'a> {
     pub fn new(subject: &'a Subject, out: &'a Path) -> Self {
         let record = TriageRecord::new(subject.build.record.clone(), subject.choice.source.clone());
-        Self { subject, out, record, entries: Vec::new() }
+        Self { subject, out, record, entries: BTreeMap::new() }
     }
 
     /// Plays a sequence, and keeps it with its evidence.
@@ -50,8 +54,7 @@ impl<'a> Bank<'a> {
         let sequence = self.out.join("sequences").join(name).with_added_extension("seq");
         store::write(&sequence, text)?;
         admission.save_in(self.out)?;
-        self.entries.retain(|entry| entry.input != admission.input);
-        self.entries.push(Entry::bank(self.out, execution, observed, None)?);
+        Entry::bank(self.out, execution, observed, None)?.join(&mut self.entries);
         self.record.counts.add(observed.observation);
         let (path, observation) = (sequence.clone(), observed.observation);
         if let Some(fault) = observed.finding() {
@@ -65,13 +68,7 @@ impl<'a> Bank<'a> {
             if !findings[at].exact.contains(&fault.exact) {
                 let reproducer = keep_reproducer(self.out, text.as_bytes())?;
                 let command = self.subject.reproduce_command(&reproducer.path);
-                // Without a report, the site is whatever the server printed, and may name any file.
-                let source = SourceExcerpt::of_site(&fault.site)
-                    .filter(|_| !execution.text.report.is_empty());
-                findings[at].add_variant(Variant {
-                    source,
-                    ..Variant::new(fault, &execution.text, reproducer, command)
-                });
+                findings[at].add_variant(Variant::new(fault, &execution.text, reproducer, command));
             }
         } else {
             let reason = stopped.as_ref().unwrap_or(&observed.reason).clone();
@@ -88,7 +85,7 @@ impl<'a> Bank<'a> {
         self.record.controls = controls;
         self.record.sort();
         Decisions::load(self.out)?.apply(&mut self.record);
-        AdmissionManifest { entries: self.entries }.save(self.out)?;
+        AdmissionManifest { entries: self.entries.into_values().collect() }.save(self.out)?;
         store::write_record(&self.out.join(findings::FILE_NAME), &self.record)?;
         Ok((self.record, reports::refresh(self.out)?))
     }

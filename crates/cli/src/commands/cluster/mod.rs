@@ -6,6 +6,7 @@ use crate::{
     console::Console,
     summary,
 };
+use crucible_harness::catalogue;
 use crucible_remote::Location;
 use crucible_report::experiment_lines;
 use crucible_triage::Verdict;
@@ -68,7 +69,7 @@ pub struct CollectArgs {
     /// Where the corpus, findings and reports go
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Where the job's binary is on this machine [default: where it was at `submit`]
+    /// The job's harness, if it is not one of the catalogue
     #[arg(long)]
     harness: Option<String>,
     #[command(flatten)]
@@ -113,7 +114,11 @@ fn status(args: StoreArgs, console: &Console) -> Outcome {
 fn collect(args: CollectArgs, console: &Console) -> Outcome {
     let order = Collect { shared: &args.store.open()?, out: &args.out, jobs: args.jobs.count() };
     let target = |name: &str| {
-        let name = args.harness.as_deref().unwrap_or(name);
+        // Whoever can write to the store must not choose a program for this machine to run.
+        let name = args.harness.as_deref().or(catalogue::find(name).is_ok().then_some(name));
+        let name = name.ok_or_else(|| {
+            WorkflowError::Usage("the job's harness is your own: name it with --harness".into())
+        })?;
         Ok(LaunchArgs::of_a_job(args.no_sandbox).open(name, None, console)?)
     };
     let collected = cluster::collect(&order, target, console)?;

@@ -191,7 +191,7 @@ impl<'t> Parser<'t> {
     }
 
     pub fn expect(&mut self, token: &str, missing: &'static str) -> Step {
-        self.eat(token).then_some(()).ok_or(missing)
+        self.eat(token).ok_or(missing)
     }
 
     pub fn eat_while(&mut self, suits: impl Fn(u8) -> bool) -> &'t [u8] {
