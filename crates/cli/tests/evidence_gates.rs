@@ -59,7 +59,8 @@ fn each_evidence_gate_fails_when_what_it_guards_is_broken() {
     let rewrite = |name: &str, from: &str, to: &str| {
         project.write(name, text(&project.read(name)).replace(from, to));
     };
-    assert_eq!(after(&edit("/findings/0/exact", json!([])), 1), [2]);
+    assert_eq!(after(&edit("/findings/0/exact", json!([])), 1), [2, 4]);
+    assert_eq!(after(&edit("/findings/0/site/line", json!(1)), 1), [4]);
     assert_eq!(after(&|| project.write("out/campaign.json", "{"), 2)[0], 2);
     assert_eq!(after(&|| project.write(&file, "changed"), 1), [3]);
     assert_eq!(

@@ -1,6 +1,6 @@
 //! Strings learnt from a target.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use crate::Rng;
 
@@ -14,24 +14,29 @@ const MOST_WORDS: usize = 1 << 14;
 #[derive(Clone, Debug, Default)]
 pub struct Dictionary {
     known: BTreeSet<Vec<u8>>,
-    dotted: Vec<Vec<u8>>,
-    plain: Vec<Vec<u8>>,
+    dotted: VecDeque<Vec<u8>>,
+    plain: VecDeque<Vec<u8>>,
 }
 
 impl Dictionary {
     /// An empty dictionary.
     pub const fn new() -> Self {
-        Self { known: BTreeSet::new(), dotted: Vec::new(), plain: Vec::new() }
+        Self { known: BTreeSet::new(), dotted: VecDeque::new(), plain: VecDeque::new() }
     }
 
-    /// Adds a word, and says whether it is new. The empty word is never added, and none is once the
-    /// dictionary is full.
+    /// Adds a word, and says whether it is new. The empty word is never added. In a full dictionary,
+    /// the oldest word of its kind makes room.
     pub fn insert(&mut self, word: &[u8]) -> bool {
-        if word.is_empty() || self.known.len() == MOST_WORDS || self.known.contains(word) {
+        if word.is_empty() || self.known.contains(word) {
             return false;
         }
         let group = if word.contains(&b'.') { &mut self.dotted } else { &mut self.plain };
-        group.push(word.to_vec());
+        if group.len() == MOST_WORDS
+            && let Some(oldest) = group.pop_front()
+        {
+            self.known.remove(&oldest);
+        }
+        group.push_back(word.to_vec());
         self.known.insert(word.to_vec())
     }
 
@@ -54,4 +59,11 @@ impl<W: AsRef<[u8]>> FromIterator<W> for Dictionary {
         }
         dictionary
     }
+}
+
+#[test]
+fn a_full_dictionary_still_learns() {
+    let mut dictionary = Dictionary::from_iter((0..=MOST_WORDS).map(|word| word.to_string()));
+    assert_eq!(dictionary.known.len(), MOST_WORDS);
+    assert!(!dictionary.insert(MOST_WORDS.to_string().as_bytes()) && dictionary.insert(b"0"));
 }

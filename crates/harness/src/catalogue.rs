@@ -189,8 +189,12 @@ pub fn find(name: &str) -> Result<Harness, HarnessError> {
     if let Some(row) = unavailable.into_iter().find(|row| row.name.eq_ignore_ascii_case(name)) {
         return Err(HarnessError::Unavailable { name: row.name, reason: row.reason });
     }
-    let known =
-        harnesses.iter().map(|harness| harness.name.as_str()).collect::<Vec<_>>().join(", ");
+    let runtime = format!("{}/", name.split('/').next().unwrap_or(name).to_lowercase());
+    let mut known: Vec<_> = harnesses.iter().map(|harness| harness.name.as_str()).collect();
+    if known.iter().any(|it| it.starts_with(&runtime)) {
+        known.retain(|it| it.starts_with(&runtime));
+    }
+    let known = known.join(", ");
     let found = harnesses.into_iter().find(|harness| harness.name.eq_ignore_ascii_case(name));
     found.ok_or_else(|| HarnessError::Unknown { name: name.into(), known })
 }

@@ -12,8 +12,13 @@ use crucible_triage::read_input;
 use serde::Serialize;
 use std::{
     collections::HashMap,
+    panic::resume_unwind,
     path::{Path, PathBuf},
+    sync::mpsc,
 };
+
+/// How far one job may get ahead of the slowest.
+const FILES_AHEAD: usize = 64;
 
 #[derive(Debug, Serialize)]
 pub struct Merged {
@@ -30,6 +35,7 @@ pub fn minimize(
     target: &Target,
     corpus: &Path,
     out: &Path,
+    jobs: usize,
     status: &dyn Status,
 ) -> Result<Merged, WorkflowError> {
     if out.exists() && !store::files_below(out)?.is_empty() {
@@ -38,7 +44,7 @@ pub fn minimize(
             out.display()
         )));
     }
-    merge(target, &[corpus.into()], out, status)
+    merge(target, &[corpus.into()], out, jobs, status)
 }
 
 /// Copies to `into` the files of `sources` that reach edges which it lacks, preferring small ones.
@@ -46,6 +52,7 @@ pub fn merge(
     target: &Target,
     sources: &[PathBuf],
     into: &Path,
+    jobs: usize,
     status: &dyn Status,
 ) -> Result<Merged, WorkflowError> {
     let mut candidates = Vec::new();
@@ -56,27 +63,27 @@ pub fn merge(
         return Err(WorkflowError::Refused("the corpus holds no files".into()));
     }
     candidates.sort_by_cached_key(|file| file.metadata().map_or(0, |file| file.len()));
-    let mut tracer = Tracer::start(target)?;
-    std::fs::create_dir_all(into).map_err(StoreError::writing(into))?;
+    let own = store::files_below_if_any(into)?;
+    let files: Vec<_> = own.iter().chain(&candidates).collect();
 
-    let mut holders = Holders::default();
-    for file in store::files_below(into)? {
-        status.step(&format!("tracing {}", file.display()));
-        holders.add(&tracer.edges(&file)?.unwrap_or_default());
-    }
-    let edges_before = holders.0.len();
+    let (mut holders, mut edges_before) = (Holders::default(), 0);
     let (mut chosen, mut unfinished) = (Vec::new(), Vec::new());
-    for (done, file) in candidates.iter().enumerate() {
-        status.step(&format!("tracing {done} of {} inputs", candidates.len()));
-        match tracer.edges(file)? {
-            None => unfinished.push(file.clone()),
+    trace(target, &files, jobs, |done, edges| {
+        status.step(&format!("tracing {done} of {} inputs", files.len()));
+        match edges {
+            _ if done < own.len() => {
+                holders.add(&edges.unwrap_or_default());
+                edges_before = holders.0.len();
+            }
+            None => unfinished.push(files[done].clone()),
             Some(edges) if edges.iter().all(|edge| holders.0.contains_key(edge)) => {}
             Some(edges) => {
                 holders.add(&edges);
-                chosen.push((file, edges));
+                chosen.push((files[done], edges));
             }
         }
-    }
+    })?;
+    std::fs::create_dir_all(into).map_err(StoreError::writing(into))?;
     // A later file may have made an earlier one needless.
     chosen.retain(|(_, edges)| !holders.release(edges));
     for (file, _) in &chosen {
@@ -84,6 +91,35 @@ pub fn merge(
     }
     let (examined, copied) = (candidates.len(), chosen.len());
     Ok(Merged { examined, copied, unfinished, edges_before, edges: holders.0.len() })
+}
+
+/// Hands over each file's place and edges in order, so that the number of jobs changes no choice.
+fn trace(
+    target: &Target,
+    files: &[&PathBuf],
+    jobs: usize,
+    mut take: impl FnMut(usize, Option<Vec<u32>>),
+) -> Result<(), WorkflowError> {
+    std::thread::scope(|scope| {
+        let start = |job| {
+            let (sender, results) = mpsc::sync_channel(FILES_AHEAD);
+            let thread = scope.spawn(move || -> Result<(), WorkflowError> {
+                let mut tracer = Tracer::start(target)?;
+                for file in files.iter().skip(job).step_by(jobs) {
+                    if sender.send(tracer.edges(file)?).is_err() {
+                        break;
+                    }
+                }
+                Ok(())
+            });
+            (thread, results)
+        };
+        let (threads, results): (Vec<_>, Vec<_>) = (0..jobs.min(files.len())).map(start).unzip();
+        let in_order = results.iter().cycle().map_while(|results| results.recv().ok());
+        in_order.enumerate().for_each(|(done, edges)| take(done, edges));
+        drop(results);
+        threads.into_iter().try_for_each(|it| it.join().unwrap_or_else(|it| resume_unwind(it)))
+    })
 }
 
 /// For each edge, how many of the kept files reach it.

@@ -11,7 +11,7 @@ use std::{
 };
 
 /// Flags of other programs, which the manual names without their command.
-const FOREIGN_FLAGS: [&str; 1] = ["--nocapture"];
+const FOREIGN_FLAGS: [&str; 3] = ["--nocapture", "--host", "--port"];
 
 /// A command as its `--help` describes it.
 #[derive(Default)]

@@ -67,9 +67,9 @@ fn gate(number: u8, root: &Path) -> Gate {
 }
 
 pub fn crucible() -> Result<PathBuf> {
-    // A test's program lies one folder further down.
+    // A test's program lies further down.
     let own = std::env::current_exe()?;
-    let mut places = own.ancestors().skip(1).take(2).map(|folder| folder.join("crucible"));
+    let mut places = own.ancestors().skip(1).map(|folder| folder.join("crucible"));
     places.find(|it| it.is_file()).context("crucible is not built: run `make build`")
 }
 

@@ -1,5 +1,8 @@
 use super::Outcome;
-use crate::{arguments::HarnessArgs, console::Console};
+use crate::{
+    arguments::{HarnessArgs, Jobs},
+    console::Console,
+};
 use crucible_triage::Verdict;
 use crucible_workflow::corpus;
 use std::path::PathBuf;
@@ -16,6 +19,8 @@ pub enum Command {
         /// A new or empty folder
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        #[command(flatten)]
+        jobs: Jobs,
     },
     /// Add to a corpus the files that reach edges which it lacks
     Merge {
@@ -27,16 +32,18 @@ pub enum Command {
         /// The corpus to add to; its own files all stay
         #[arg(long, value_name = "DIR")]
         into: PathBuf,
+        #[command(flatten)]
+        jobs: Jobs,
     },
 }
 
 pub fn run(command: Command, console: &Console) -> Outcome {
     let (merged, folder) = match command {
-        Command::Minimize { harness, corpus, out } => {
-            (corpus::minimize(&harness.open(console)?, &corpus, &out, console)?, out)
+        Command::Minimize { harness, corpus, out, jobs } => {
+            (corpus::minimize(&harness.open(console)?, &corpus, &out, jobs.count(), console)?, out)
         }
-        Command::Merge { harness, sources, into } => {
-            (corpus::merge(&harness.open(console)?, &sources, &into, console)?, into)
+        Command::Merge { harness, sources, into, jobs } => {
+            (corpus::merge(&harness.open(console)?, &sources, &into, jobs.count(), console)?, into)
         }
     };
     console.result(&merged, || {

@@ -64,9 +64,9 @@ pub fn run(args: Args, console: &Console) -> Outcome {
         if let Some(search) = &receipt.search {
             lines.extend(search.variants.iter().flat_map(summary::finding));
             lines.push(format!(
-                "{} in {} executions near the reproducer; {} elsewhere; {} not judged.",
+                "{} in {} near the reproducer; {} elsewhere; {} not judged.",
                 summary::count(search.variants.len(), "variant"),
-                search.executions,
+                summary::count(search.executions as usize, "execution"),
                 summary::count(search.other_findings.len(), "finding"),
                 summary::count(search.inconclusive as usize, "crash file"),
             ));

@@ -179,9 +179,10 @@ fn trials_are_spread_without_exchange_and_scored_together() {
     assert_eq!(states(&mixed), ["done", "other_conditions"]);
     assert_eq!(column(&mixed["score"]["arms"], "/arm"), ["crucible"]);
     project.write("store/shards/0/trial.json", "{");
-    let damaged = project.json("cluster collect --store store --out out", 2);
+    assert_eq!(project.json("cluster collect --store store --out out", 2), mixed);
+    let damaged = project.json("cluster collect --store store --out anew", 2);
     assert_eq!(states(&damaged), ["damaged", "other_conditions"]);
-    assert_eq!(project.record("out/cluster.json")["complete"], false);
+    assert_eq!(project.record("anew/cluster.json")["complete"], false);
 }
 
 #[test]

@@ -50,6 +50,7 @@ fn a_job_array_runs_and_a_requeued_shard_resumes() {
     project.refuses(&format!("{submit} -- --partition=none"), "partition");
     let id = project.succeeds(submit)["slurm_job"].as_str().unwrap().to_owned();
     wait_until("the first shard has banked a crash", || !banked(&project, "work").is_empty());
+    wait_until("two run at once", || printed("squeue -h -t running").lines().count() == 2);
     let found = banked(&project, "work");
     project.expect(&mut slurm(&format!("scontrol requeue {id}_0")), 0);
     let status = || project.command("--json cluster status --store store").output().unwrap();

@@ -174,17 +174,15 @@ impl Project {
 
     /// The peak resident memory of a command and its children, in MiB.
     #[track_caller]
-    #[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
     pub fn peak_memory(&self, line: &str, code: i32) -> i64 {
-        let (child, mut status) = (self.spawn(line), 0);
-        // SAFETY: `rusage` is plain data, and the child is ours and not yet reaped.
-        let usage = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
-            usage
-        };
-        assert_eq!(status, code << 8, "{line}");
-        usage.ru_maxrss / 1024
+        // A process inherits its parent's peak, so a small one stands between the tests and it.
+        let measure = "import resource, subprocess as s, sys; \
+                       code = s.call(sys.argv[1:], stdout=s.DEVNULL); \
+                       print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(code)";
+        let mut python = Command::new("python3");
+        python.current_dir(&self.folder).args(["-c", measure, CRUCIBLE]);
+        let output = self.expect(python.args(line.split_whitespace()), code);
+        text(&output.stdout).trim().parse::<i64>().unwrap() / 1024
     }
 
     /// Writes the generated seeds to `seeds/`, and a copy of one with this block count to `name`.

@@ -58,6 +58,12 @@ struct Claim {
     examined: Option<Sha256>,
 }
 
+impl Claim {
+    fn save(&self, out: &Path) -> Result<(), StoreError> {
+        store::write_record(&out.join(FILE_NAME), self)
+    }
+}
+
 /// `target` opens the harness that the job names. An experiment needs none.
 pub fn collect(
     order: &Collect<'_>,
@@ -67,7 +73,8 @@ pub fn collect(
     let Collect { shared, out, .. } = *order;
     let job = &shared.job()?;
     let _lock = store::lock(out)?;
-    let claim = claim(job, out)?;
+    let mut claim = Claim { complete: false, ..claim(job, out)? };
+    claim.save(out)?;
     // Read first: all that a shard did before it said "done" is then in the listings.
     let mut overview = overview(shared, job)?;
     status.step("copying from the store");
@@ -77,14 +84,12 @@ pub fn collect(
     });
     shared.confirm(job)?;
     overview.complete &= lost.is_empty();
-    let claim = Claim { complete: overview.complete, ..claim };
-    store::write_record(&out.join(FILE_NAME), &claim)?;
     let merged = match &job.work {
         Work::Campaign { .. } => {
             let mut target = target(&job.harness.name)?;
             job.configure(&mut target)?;
             let whole = completeness(&overview, &lost);
-            let triage = examine(order, job, &target, whole, claim, status)?;
+            let triage = examine(order, job, &target, whole, &mut claim, status)?;
             write_totals(job, &overview, out)?;
             Merged::Campaign { triage: triage.into(), report: reports::refresh(out)? }
         }
@@ -97,6 +102,7 @@ pub fn collect(
             Merged::Experiment { score: score.map(Box::new) }
         }
     };
+    Claim { complete: overview.complete, ..claim }.save(out)?;
     Ok(Collected { overview, lost, merged })
 }
 
@@ -104,9 +110,7 @@ fn claim(job: &Job, out: &Path) -> Result<Claim, WorkflowError> {
     match store::read_optional_record::<Claim>(&out.join(FILE_NAME))? {
         Some(claim) if claim.job == job.id() => Ok(claim),
         None if store::files_below(out)?.is_empty() => {
-            let claim = Claim { job: job.id(), complete: false, examined: None };
-            store::write_record(&out.join(FILE_NAME), &claim)?;
-            Ok(claim)
+            Ok(Claim { job: job.id(), complete: false, examined: None })
         }
         _ => Err(WorkflowError::Refused(format!(
             "{} holds other work, which is left as it is; choose another --out",
@@ -170,14 +174,19 @@ fn copy_trials(
             let bytes = shared.remote.get(std::slice::from_ref(&key))?.pop().flatten();
             match bytes.filter(|it| store::parse_record::<IgnoredAny>(file, it).is_ok()) {
                 Some(bytes) => store::write(file, bytes)?,
+                // An earlier merge has saved it.
+                None if trial.exists() => {}
                 None => {
                     (row.state, overview.complete) = (State::Damaged, false);
-                    row.reason = Some(format!("the store has lost or damaged {key}"));
+                    row.reason = Some(format!(
+                        "the store has lost or damaged {key}; {}",
+                        row.how_to_run_anew()
+                    ));
                 }
             }
         }
-        // An earlier merge may have counted it, before other conditions were the usual ones.
-        if row.state != State::Done && trial.exists() {
+        // An earlier merge may have counted it, and the store still has it.
+        if row.state == State::OtherConditions && trial.exists() {
             std::fs::remove_file(trial).map_err(StoreError::writing(trial))?;
         }
     }
@@ -198,7 +207,7 @@ fn examine(
     job: &Job,
     target: &Target,
     completeness: Control,
-    claim: Claim,
+    claim: &mut Claim,
     status: &dyn Status,
 ) -> Result<TriageRecord, WorkflowError> {
     let Collect { shared, out, jobs } = *order;
@@ -220,7 +229,7 @@ fn examine(
     let mut controls = seeds.run_controls(target)?;
     controls.push(completeness);
     let record = fuzz::examine(target, seeds.format, out, &controls, jobs, job.time, status)?;
-    store::write_record(&out.join(FILE_NAME), &Claim { examined, ..claim })?;
+    claim.examined = examined;
     Ok(record)
 }
 

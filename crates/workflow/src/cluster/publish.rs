@@ -122,7 +122,8 @@ impl<'a> Publisher<'a> {
                 admissions.push((place, bytes));
             }
             if file.try_exists().map_err(StoreError::reading(file))? {
-                inputs.push((input_key(shelf.folder(), input), store::read(file)?));
+                let bytes = Some(store::read(file)?).filter(|bytes| Sha256::of(bytes) == input);
+                inputs.extend(bytes.map(|bytes| (input_key(shelf.folder(), input), bytes)));
             }
         }
         self.shared.remote.put(admissions)?;

@@ -90,6 +90,13 @@ impl Row {
         Self { index, state, reason, totals, exchange, record: Some(record.clone()) }
     }
 
+    pub(super) fn how_to_run_anew(&self) -> String {
+        format!(
+            "to run it anew, remove shards/{0} from the store and shard-{0} from its work folder",
+            self.index
+        )
+    }
+
     fn design(&self) -> Option<Sha256> {
         self.record.as_ref().filter(|_| self.state == State::Done)?.design
     }
@@ -137,11 +144,8 @@ fn set_apart_other_conditions(shards: &mut [Row]) {
     let usual = counts.into_iter().max_by_key(|(_, count)| *count).map(|(design, _)| design);
     for row in shards.iter_mut().filter(|row| row.design().is_some() && row.design() != usual) {
         row.state = State::OtherConditions;
-        row.reason = Some(format!(
-            "its processor, isolation or judge differs from most trials'; to run it anew, remove \
-             shards/{0} from the store and shard-{0} from its work folder",
-            row.index
-        ));
+        let why = "its processor, isolation or judge differs from most trials'";
+        row.reason = Some(format!("{why}; {}", row.how_to_run_anew()));
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Tally, findings_in, hashes};
 use crate::WorkflowError;
 use crucible_evidence::{
+    Exact,
     campaign::{self, CampaignRecord},
     findings::{self, TriageRecord},
     store::{self, StoreError},
@@ -50,12 +51,15 @@ pub fn is_there(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowError> {
         tally.check(file.is_file(), || format!("{} is missing", file.display()));
     }
     let findings = findings_in(folder)?.findings;
-    let listed: HashSet<_> = findings.iter().map(|finding| finding.stable.as_str()).collect();
-    for stable in entries.iter().filter_map(|entry| entry.recorded.stable.as_ref()) {
-        tally.check(listed.contains(stable.as_str()), || format!("the findings lack {stable}"));
+    let listed: HashSet<_> = findings.iter().flat_map(|it| &it.exact).map(Exact::as_str).collect();
+    for exact in entries.iter().filter_map(|entry| entry.recorded.exact.as_ref()) {
+        tally.check(listed.contains(exact.as_str()), || format!("the findings lack {exact}"));
     }
     let entries: HashMap<_, _> = entries.iter().map(|entry| (entry.input, entry)).collect();
     for finding in &findings {
+        tally.check(finding.variants.iter().any(|variant| variant.site == finding.site), || {
+            format!("the site of {} is that of none of its variants", finding.stable)
+        });
         for variant in &finding.variants {
             for input in [&variant.reproducer].into_iter().chain(&variant.minimized) {
                 let file = reproducer_path(folder, input.sha256);

@@ -89,9 +89,11 @@ impl EvidenceGate {
     pub fn run(&self, folder: &Path) -> Gate {
         Gate::run(self.number, self.name, |tally| {
             (self.check)(folder, tally)?;
-            // Only a folder that says it has no findings may leave a gate nothing else to look at.
+            // Only a folder with no finding, and no input left unjudged, may hold nothing else.
             if tally.checked == 0 {
-                tally.checked = findings_in(folder)?.findings.is_empty().into();
+                let TriageRecord { findings, other_inputs, .. } = findings_in(folder)?;
+                let all_judged = other_inputs.iter().all(|it| !it.observation.is_inconclusive());
+                tally.checked = (findings.is_empty() && all_judged).into();
             }
             Ok::<_, WorkflowError>(())
         })

@@ -150,7 +150,7 @@ pub fn run(args: Args, console: &Console) -> Outcome {
             store::write(&args.out, format!("{:#}\n", kubernetes.manifest(job, &words)))?;
             record["manifest"] = json!(args.out);
             format!(
-                "Start it with: kubectl replace --force -f {}",
+                "Start it, in place of any pods that still run: kubectl replace --force --cascade=foreground -f {}",
                 shlex::try_quote(&args.out.to_string_lossy())?
             )
         }
