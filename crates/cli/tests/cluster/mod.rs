@@ -36,7 +36,7 @@ fn states(result: &Value) -> Vec<String> {
 fn shards_share_their_finds_and_only_all_of_them_make_a_result() {
     let project = with_faults();
     project.write("seeds/one", "a?x");
-    let submit = format!("{SUBMIT} --store store --shards 2 --time 2s --seeds seeds");
+    let submit = format!("{SUBMIT} --store store --shards 2 --time 5s --seeds seeds");
     assert_eq!(project.succeeds(&submit)["wanted"], json!([0, 1]));
     fs::remove_dir_all(project.path("seeds")).unwrap();
     project.succeeds("cluster shard faults --store store --index 0");
@@ -55,7 +55,7 @@ fn shards_share_their_finds_and_only_all_of_them_make_a_result() {
     project.refuses("cluster collect --store store --out out --harness other", "the job is for");
     project.write("seeds/one", "a?x");
     assert_eq!(project.succeeds(&submit)["wanted"], json!([1]));
-    project.refuses(&submit.replace("2s", "3s"), "--time was 2000 ms");
+    project.refuses(&submit.replace("5s", "3s"), "--time was 5000 ms");
 
     let second = project.succeeds("cluster shard faults --store store --index 1");
     assert!(second["exchange"]["received"].as_u64() > Some(0), "{second}");
@@ -86,12 +86,10 @@ fn shards_share_their_finds_and_only_all_of_them_make_a_result() {
         admissions.iter().find(|it| it.ends_with(format!("{unadmitted}.json"))).unwrap(),
     )
     .unwrap();
-    let gone = project.record("store/shards/0/log/0.json")["corpus"][0].take();
-    gone.as_str()
-        .inspect(|it| fs::remove_file(project.path(&format!("store/corpus/{it}"))).unwrap());
-    let lost = project.json("cluster collect --harness faults --store store --out third", 2);
-    let lost = column(&lost["lost"], "");
-    assert!(lost.contains(&unadmitted) && lost.len() == 2 + usize::from(gone.is_string()));
+    let gone = names(&project, "store/corpus").pop_first().unwrap();
+    fs::remove_file(project.path(&format!("store/corpus/{gone}"))).unwrap();
+    let third = project.json("cluster collect --harness faults --store store --out third", 2);
+    assert_eq!(third["lost"], json!(BTreeSet::from([damaged, unadmitted, gone])));
     project.write("store/shards/1/shard.json", "{");
     assert_eq!(states(&project.json("cluster status --store store", 2)), ["done", "damaged"]);
     project
