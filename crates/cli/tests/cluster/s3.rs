@@ -43,5 +43,9 @@ fn a_kill_and_an_absent_s3_server_lose_no_finding() {
     let mut wrong = project.command("cluster status --store s3://results/job");
     let refusal = project.expect(wrong.env("AWS_SECRET_ACCESS_KEY", "wrong"), 2).stderr;
     assert!(crate::common::text(&refusal).contains("403"));
-    lose_nothing(&project, "s3://results/job", 40, |is_there| server = is_there.then(start));
+    lose_nothing(&project, "s3://results/job", 40, |is_there| {
+        // An orderly end takes so long that the shard's time would run out.
+        server.take().into_iter().for_each(Daemon::kill);
+        server = is_there.then(start);
+    });
 }

@@ -16,6 +16,10 @@ impl Daemon {
         let child = command.stdout(file.try_clone().unwrap()).stderr(file).spawn();
         Self(child.expect("`scripts/setup heavy` installs the servers"), log.into())
     }
+
+    pub fn kill(mut self) {
+        self.0.kill().unwrap();
+    }
 }
 
 impl Drop for Daemon {
