@@ -133,11 +133,38 @@ def values(folder: Path, times: int) -> Iterator[tuple[str, str]]:
     yield "1,000 pairs", "value-matrix m.json"
 
 
+def checks(folder: Path, times: int) -> Iterator[tuple[str, str]]:
+    for number in range(10 * times):
+        write(folder / f"positives/{number}", b"a!%d" % number)
+    capture = f"crucible --json capability-capture {FAULTS} positives --out locked"
+    ran = subprocess.run(capture.split(), cwd=folder, capture_output=True, check=False)
+    *locks, last = (
+        f"capability-lock locked {row['id']} --by me --positive"
+        for row in json.loads(ran.stdout)["captures"]
+    )
+    for line in locks:
+        crucible(line, folder)
+    yield "10 captures", last
+    yield "10 captures", f"capability {FAULTS} locked"
+    tensors = (
+        b"  tensor: id=%d op=dup src=%d\n" % (at + 1, at) for at in range(1000 * times)
+    )
+    write(folder / "graph.seq", b"a graph_compute nodes=1\n" + b"".join(tensors))
+    yield "1,000 tensors", "rpc compare graph.seq graph.seq"
+    numpy.save(folder / "model.npy", numpy.arange(5_000_000 * times, dtype="f4"))
+    tool = 'name = "cp"\nversion = ["echo", "1"]\ncommand = ["cp", "{model}", "{out}/it.npy"]\n'
+    roles = (
+        f"[{role}]\n{tool}" for role in ("reference", "direct", "converter", "reloaded")
+    )
+    write(folder / "run.toml", "".join(roles).encode())
+    yield "20 MB", "value-run run.toml --model model.npy"
+
+
 def sweep(folder: Path, times: int) -> list[tuple[str, str, float]]:
     folder.mkdir()
     return [
         (line, size, crucible(line, folder))
-        for group in (files, findings, corpora, values)
+        for group in (files, findings, corpora, values, checks)
         for size, line in group(folder, times)
     ]
 
