@@ -42,17 +42,22 @@ static inline void crucible_structure(const char *text) {
     if (crucible_runtime_structure) crucible_runtime_structure(text);
 }
 
+// Writes a whole file, or exits: a short one would be rejected, and pass for clean without having run.
+static inline void crucible_write_file(const char *path, const void *data, size_t size) {
+    FILE *file = fopen(path, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0) {
+        perror(path);
+        _Exit(2);
+    }
+}
+
 // Writes the input beside its companions, under the name that harness.toml gives, and returns its path.
 static inline const char *crucible_model_file(const void *data, size_t size) {
     const char *path = getenv("CRUCIBLE_MODEL");
     if (!path) path = "crucible-model";
     // A new file, since the loader may still have the last one mapped.
     remove(path);
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0) {
-        perror(path);
-        _Exit(2);
-    }
+    crucible_write_file(path, data, size);
     return path;
 }
 

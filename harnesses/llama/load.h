@@ -45,7 +45,6 @@ inline bool declares_splits(const uint8_t *data, size_t size) {
 inline llama_model *load_from_path(const uint8_t *data, size_t size) {
     constexpr size_t TENSOR_COUNT_AT = 8, HEADER_SIZE = 24;
     constexpr uint16_t MOST_SPLITS = 4;
-    constexpr int CANNOT_WRITE = 74;
     uint16_t count = 1;
     size_t count_at = find_value(data, size, "split.count"), number_at = find_value(data, size, "split.no");
     if (count_at) memcpy(&count, data + count_at, sizeof count);
@@ -59,12 +58,7 @@ inline llama_model *load_from_path(const uint8_t *data, size_t size) {
         if (number > 0 && number_at) memcpy(&split[number_at], &number, sizeof number);
         if (number + 1 < count) memset(&split[TENSOR_COUNT_AT], 0, sizeof(uint64_t));
         snprintf(paths[number], sizeof paths[number], "%s-%05d-of-%05d.gguf", prefix.c_str(), number + 1, count);
-        FILE *file = fopen(paths[number], "wb");
-        // A short file would be rejected, and the input would pass for clean without having run.
-        if (!file || fwrite(split.data(), 1, size, file) != size || fclose(file) != 0) {
-            perror(paths[number]);
-            _exit(CANNOT_WRITE);
-        }
+        crucible_write_file(paths[number], split.data(), size);
     }
     llama_model *model = llama_model_load_from_file(paths[0], parameters(/*mapped=*/true));
     for (uint16_t number = 0; number < count; number++) unlink(paths[number]);

@@ -1,6 +1,6 @@
 // A file in the scratch folder, for the parts of llama.cpp that work by path only.
 #pragma once
-#include <cstdio>
+#include "crucible.h"
 #include <string>
 #include <unistd.h>
 
@@ -12,13 +12,7 @@ class ScratchFile {
     explicit ScratchFile(const char *role) : path(role + ("-" + std::to_string(getppid()) + ".gguf")) {}
 
     ScratchFile(const char *role, const void *data, size_t size) : ScratchFile(role) {
-        constexpr int CANNOT_WRITE = 74;
-        FILE *file = fopen(path.c_str(), "wb");
-        // A short file would be rejected, and the input would pass for clean without having run.
-        if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0) {
-            perror(path.c_str());
-            _exit(CANNOT_WRITE);
-        }
+        crucible_write_file(path.c_str(), data, size);
     }
     ScratchFile(const ScratchFile &) = delete;
     ~ScratchFile() { unlink(path.c_str()); }

@@ -102,3 +102,14 @@ fn each_evidence_gate_fails_when_what_it_guards_is_broken() {
     project.succeeds("triage harmless --harness faults --out none");
     project.succeeds("gates none");
 }
+
+#[test]
+fn copies_of_an_input_share_a_run_and_a_finding_waits_once() {
+    let (project, _) = with_a_finding();
+    project.write("crashes/copy", "a!and more");
+    project.write("crashes/other", "a!");
+    let triaged = project.succeeds("triage crashes --harness faults --out out");
+    assert_eq!(triaged["findings"][0]["inputs"].as_array().unwrap().len(), 3);
+    assert_eq!((&triaged["counts"]["crash"], project.files("out/evidence").len()), (&json!(3), 2));
+    assert_eq!(project.run("gates out", 3).matches("nobody has confirmed").count(), 1);
+}

@@ -76,8 +76,8 @@ pub fn triage(job: &Triage<'_>) -> Result<TriageRecord, TriageError> {
         examined: 0,
     });
     let examine_all = |inputs: &[PathBuf]| {
-        parallel::for_each(job.target, job.jobs, inputs.iter(), |replayer, path| {
-            examine(job, replayer, path, &tally)
+        parallel::for_each(job.target, job.jobs, by_content(inputs).iter(), |replayer, copies| {
+            examine(job, replayer, copies, &tally)
         })
     };
     examine_all(job.inputs)?;
@@ -112,18 +112,31 @@ pub fn triage(job: &Triage<'_>) -> Result<TriageRecord, TriageError> {
     Ok(record)
 }
 
+/// Files with the same bytes share one run, since the manifest holds one for each hash.
+fn by_content(inputs: &[PathBuf]) -> Vec<Vec<&Path>> {
+    let mut groups = BTreeMap::<_, Vec<&Path>>::new();
+    for path in inputs {
+        groups.entry(read_input(path).map(Sha256::of).or(Err(path))).or_default().push(path);
+    }
+    groups.into_values().collect()
+}
+
 fn examine(
     job: &Triage<'_>,
     replayer: &mut Replayer<'_>,
-    path: &Path,
+    copies: &[&Path],
     tally: &Mutex<Tally>,
 ) -> Result<(), TriageError> {
     let set_aside = |observation, reason: String| {
         let record = &mut tally.lock().record;
-        record.counts.add(observation);
-        record.other_inputs.push(OtherInput { path: path.into(), observation, reason });
+        for &path in copies {
+            record.counts.add(observation);
+            let (path, reason) = (path.into(), reason.clone());
+            record.other_inputs.push(OtherInput { path, observation, reason });
+        }
         Ok(())
     };
+    let path = copies[0];
     let input = match read_input(path) {
         Ok(input) => input,
         Err(cause) => return set_aside(Observation::Incomplete, cause.to_string()),
@@ -147,8 +160,8 @@ fn examine(
 
     let examined = {
         let mut tally = tally.lock();
-        entry.join(&mut tally.entries);
-        tally.examined += 1;
+        tally.entries.insert(admission.input, entry);
+        tally.examined += copies.len();
         tally.examined
     };
     (job.progress)(&format!("replaying: {examined} of {} inputs", job.inputs.len().max(examined)));
@@ -157,11 +170,11 @@ fn examine(
     };
 
     let mut tally = tally.lock();
-    tally.record.counts.add(observed.observation);
+    copies.iter().for_each(|_| tally.record.counts.add(observed.observation));
     let finding = (tally.findings.entry(fault.stable.clone()))
         .or_insert_with(|| Finding::new(fault, observed.observation, job.target.settings.tier));
     finding.observation = finding.observation.min(observed.observation);
-    finding.inputs.push(path.into());
+    finding.inputs.extend(copies.iter().map(PathBuf::from));
     if tally
         .specimens
         .get(&fault.exact)

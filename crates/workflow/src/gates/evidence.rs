@@ -9,6 +9,7 @@ use crucible_evidence::{
     store::{self, StoreError},
 };
 use crucible_triage::{
+    Verdict,
     decisions::Decisions,
     regress::{AdmissionManifest, Entry, regress},
     reproducer_path,
@@ -103,7 +104,11 @@ fn sanitizer_claims(excerpt: &str) -> impl Iterator<Item = &str> {
 
 pub fn regresses(folder: &Path, tally: &mut Tally) -> Result<(), WorkflowError> {
     for entry in regress(folder)?.entries {
-        tally.add(entry.verdict, || format!("{}: {}", entry.input.short(), entry.reason));
+        tally.add(entry.verdict, || match entry.verdict {
+            // A decision is about a finding, whichever input showed it.
+            Verdict::AwaitsDecision => entry.reason,
+            _ => format!("{}: {}", entry.input.short(), entry.reason),
+        });
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use crucible_evidence::{
 };
 use crucible_triage::Verdict;
 use serde::Serialize;
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 const SHOWN_PROBLEMS: usize = 10;
 
@@ -57,6 +57,8 @@ impl Gate {
             }
             Ok(()) => {}
         }
+        let mut told = HashSet::new();
+        tally.problems.retain(|(_, problem)| told.insert(problem.clone()));
         let (verdicts, problems): (Vec<_>, _) = tally.problems.into_iter().unzip();
         let verdict = verdicts.into_iter().max().unwrap_or(Verdict::Holds);
         Self { number, name, verdict, checked: tally.checked, problems }
